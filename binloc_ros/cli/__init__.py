@@ -1,0 +1,1 @@
+"""The `binloc` command: arguments and printing only."""

@@ -1,0 +1,1 @@
+"""Hearing, tracking and turning, with no I/O, clocks, threads or ROS."""

@@ -1,0 +1,58 @@
+"""What the localiser says about each 10 ms frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS
+
+SAMPLE_RATE = 16_000
+"""Every model hears at this rate, in Hz."""
+FRAME_SAMPLES = 320
+HOP_SAMPLES = 160
+HOP_S = HOP_SAMPLES / SAMPLE_RATE
+HOP_NS = 10**9 * HOP_SAMPLES // SAMPLE_RATE
+
+
+@dataclass(slots=True)
+class Frames:
+    """Azimuth posteriors in the head's frame, one row for every 10 ms."""
+
+    stamp_ns: np.ndarray
+    """int64 [frames]: the middle of each 20 ms window."""
+    probability: np.ndarray
+    """float32 [frames, 72]: where speech comes from. Rows sum to 1."""
+    activity: np.ndarray
+    """float32 [frames]: the probability that anybody speaks."""
+    count: np.ndarray
+    """float32 [frames]: how many are expected to speak at once."""
+
+    @property
+    def azimuth(self) -> np.ndarray:
+        """[72]: each column's direction from the nose, in radians."""
+        return AZIMUTHS
+
+    @property
+    def intensity(self) -> np.ndarray:
+        """[frames, 72]: the expected number of speaking talkers in each direction."""
+        return self.probability * self.count[:, None]
+
+    def __len__(self) -> int:
+        return len(self.stamp_ns)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Frames":
+        return Frames(
+            self.stamp_ns[rows], self.probability[rows], self.activity[rows], self.count[rows]
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Frames"]) -> "Frames":
+        """All the rows of `parts`, in order."""
+        none = np.empty(0, np.float32)
+        return Frames(
+            np.concatenate([none.astype(np.int64), *(part.stamp_ns for part in parts)]),
+            np.concatenate([none.reshape(0, AZIMUTH_COUNT), *(part.probability for part in parts)]),
+            np.concatenate([none, *(part.activity for part in parts)]),
+            np.concatenate([none, *(part.count for part in parts)]),
+        )

@@ -1,0 +1,1 @@
+"""From two ears' samples to an azimuth posterior for every frame."""

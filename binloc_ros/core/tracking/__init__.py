@@ -1,0 +1,1 @@
+"""From posteriors and head angles to talkers in the fixed frame."""

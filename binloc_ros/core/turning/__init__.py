@@ -1,0 +1,1 @@
+"""When to turn the head, and what a turn tells."""

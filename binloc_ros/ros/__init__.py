@@ -1,0 +1,1 @@
+"""The ROS 2 nodes. Each one converts, calls and publishes."""

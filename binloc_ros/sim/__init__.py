@@ -1,0 +1,1 @@
+"""A simulated head in a simulated room."""
