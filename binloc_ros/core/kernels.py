@@ -1,0 +1,15 @@
+"""How hot loops are compiled."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """`numba.njit`, cached on disk and free to vectorise. Kernels must not meet NaN or infinity."""
+    if function is None:
+        return partial(kernel, **options)
+    defaults = {"cache": True, "fastmath": True, "error_model": "numpy", "nogil": True}
+    return numba.njit(**defaults | options)(function)
