@@ -1,0 +1,5 @@
+"""`python -m binloc_ros` is the `binloc` command."""
+
+from binloc_ros.cli.main import main
+
+raise SystemExit(main())
