@@ -1,0 +1,134 @@
+"""The recent readings of one angle, to be looked up by time."""
+
+import math
+
+import numpy as np
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.kernels import kernel
+
+RESTART_NS = 10**9
+"""A reading that is this much older than the newest means that time has started again."""
+_KEEP_NS = 10 * 10**9
+_MAX_READINGS = 2**20
+
+
+class AngleHistory:
+    """Readings of a neck's angle or a base's yaw, in radians, in bounded memory.
+
+    They may come early, or a little out of order, and may wrap. Those from more than ten seconds
+    before the latest look-up are forgotten, and so are the oldest of over a million.
+    """
+
+    def __init__(self) -> None:
+        self._stamps = np.empty(1024, np.int64)
+        self._angles = np.empty(1024)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every reading."""
+        self._count = 0
+        self._needed_ns: int | None = None
+        self.newest_ns: int | None = None
+
+    def __len__(self) -> int:
+        return self._count
+
+    def push(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
+        """Add one reading, or arrays of them. Angles that are not finite are no readings."""
+        if isinstance(stamp_ns, int | np.number) and isinstance(angle, float | int | np.number):
+            self._add(int(stamp_ns), float(angle))
+            return
+        stamps, angles = np.ravel(stamp_ns).tolist(), np.ravel(angle).tolist()
+        if len(stamps) != len(angles):
+            raise BinlocError(f"got {len(stamps)} stamps for {len(angles)} angles")
+        for stamp, value in sorted(zip(stamps, angles, strict=True)):
+            self._add(int(stamp), value)
+
+    def at(self, stamp_ns: np.ndarray) -> np.ndarray:
+        """The angle at each stamp: interpolated, held beyond the ends, and 0 with no readings."""
+        stamps = np.asarray(stamp_ns, np.int64).ravel()
+        angles = np.empty(len(stamps))
+        if len(stamps):
+            self._needed_ns = int(stamps[0])
+            _interpolate_all(self._stamps, self._angles, self._count, stamps, angles)
+        return angles.reshape(np.shape(stamp_ns))
+
+    def angle_at(self, stamp_ns: int) -> float:
+        """`at` for one stamp."""
+        self._needed_ns = stamp_ns
+        return _interpolate(self._stamps, self._angles, self._count, stamp_ns)
+
+    def mean(self, after_ns: int, until_ns: int) -> tuple[float, float]:
+        """The circular mean of the readings in an interval, and how many readings it is worth."""
+        self._needed_ns = after_ns
+        return _resultant(self._stamps, self._angles, self._count, after_ns, until_ns)
+
+    def _add(self, stamp_ns: int, angle: float) -> None:
+        if not math.isfinite(angle):
+            return
+        if self.newest_ns is not None and stamp_ns < self.newest_ns - RESTART_NS:
+            self.reset()
+        if self._count == len(self._stamps):
+            self._make_room()
+        row = end = self._count
+        if self.newest_ns is None or stamp_ns >= self.newest_ns:
+            self.newest_ns = stamp_ns
+        else:
+            row = int(np.searchsorted(self._stamps[:end], stamp_ns, "right"))
+            self._stamps[row + 1 : end + 1] = self._stamps[row:end]
+            self._angles[row + 1 : end + 1] = self._angles[row:end]
+        self._stamps[row], self._angles[row] = stamp_ns, angle
+        self._count += 1
+
+    def _make_room(self) -> None:
+        first = self._count // 2 if self._count >= _MAX_READINGS else 0
+        if self._needed_ns is not None:
+            first = max(first, int(np.searchsorted(self._stamps, self._needed_ns - _KEEP_NS)) - 1)
+        self._count -= first
+        size = min(max(2 * self._count, 1024), _MAX_READINGS)
+        self._stamps = np.resize(self._stamps[first:], size)
+        self._angles = np.resize(self._angles[first:], size)
+
+
+@kernel
+def _count_until(stamps: np.ndarray, count: int, stamp: int) -> int:
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) // 2
+        if stamps[middle] <= stamp:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def _interpolate(stamps: np.ndarray, angles: np.ndarray, count: int, stamp: int) -> float:
+    if count == 0:
+        return 0.0
+    after = _count_until(stamps, count, stamp)
+    if after == 0 or after == count:
+        return angles[max(after - 1, 0)]
+    turn = (angles[after] - angles[after - 1] + math.pi) % math.tau - math.pi
+    share = (stamp - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
+    return angles[after - 1] + share * turn
+
+
+@kernel
+def _interpolate_all(
+    stamps: np.ndarray, angles: np.ndarray, count: int, wanted: np.ndarray, result: np.ndarray
+) -> None:
+    for row in range(len(wanted)):
+        result[row] = _interpolate(stamps, angles, count, wanted[row])
+
+
+@kernel
+def _resultant(
+    stamps: np.ndarray, angles: np.ndarray, count: int, after: int, until: int
+) -> tuple[float, float]:
+    x = y = 0.0
+    for row in range(_count_until(stamps, count, after), _count_until(stamps, count, until)):
+        x += math.cos(angles[row])
+        y += math.sin(angles[row])
+    return math.atan2(y, x), math.hypot(x, y)

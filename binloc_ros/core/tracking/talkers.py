@@ -1,0 +1,40 @@
+"""What the tracker says every 40 ms. Angles are in radians, in the fixed frame."""
+
+from typing import NamedTuple
+
+
+class Talker(NamedTuple):
+    """A place that speech comes from. The id names the place, not the voice."""
+
+    id: int
+    azimuth: float
+    sigma: float
+    """The standard deviation of `azimuth`, given that its side is the right one."""
+    speaking: bool
+    score: float
+    """From 0 to 1: how strongly the talker has been heard just now."""
+    side_open: bool
+    """Whether the talker might as well be at `mirror`. A turn of the head settles it."""
+    mirror: float
+    """The azimuth under the other front/back hypothesis."""
+    side_probability: float
+    """From 0.5 to 1: the probability of `azimuth` against `mirror`."""
+
+
+class TrackState(NamedTuple):
+    """Everybody who is known at one moment, silent talkers included."""
+
+    stamp_ns: int
+    head: float
+    """Where the nose is estimated to point: the base's yaw plus the neck's angle."""
+    current: int | None
+    """The id of the talker who holds the floor."""
+    talkers: tuple[Talker, ...]
+
+    @property
+    def speaker(self) -> Talker | None:
+        """The talker who holds the floor."""
+        for talker in self.talkers:
+            if talker.id == self.current:
+                return talker
+        return None
