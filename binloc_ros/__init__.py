@@ -1,1 +1,39 @@
 """Hearing for a ROS 2 robot with two ears and a neck."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from binloc_ros.api import Localiser, Pipeline
+    from binloc_ros.core.errors import BinlocError
+    from binloc_ros.core.hearing.settings import EarSettings
+    from binloc_ros.core.tracking.settings import TrackerSettings
+    from binloc_ros.core.tracking.tracker import Tracker
+    from binloc_ros.core.turning.settings import TurnSettings
+
+__all__ = [
+    "BinlocError",
+    "EarSettings",
+    "Localiser",
+    "Pipeline",
+    "Tracker",
+    "TrackerSettings",
+    "TurnSettings",
+]
+
+_HOMES = {
+    "BinlocError": "core.errors",
+    "EarSettings": "core.hearing.settings",
+    "Localiser": "api",
+    "Pipeline": "api",
+    "Tracker": "core.tracking.tracker",
+    "TrackerSettings": "core.tracking.settings",
+    "TurnSettings": "core.turning.settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `binloc --help` does not wait for numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

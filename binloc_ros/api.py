@@ -1,0 +1,42 @@
+"""The core's stages for use from Python: these also find their model, by name or path."""
+
+from pathlib import Path
+from typing import Any
+
+from binloc_ros.core import pipeline
+from binloc_ros.core.hearing import localiser
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.io.models import load_model
+
+
+class Localiser(localiser.Localiser):
+    """Two ears' samples in, an azimuth posterior for every 10 ms out.
+
+    `model` is "default", "gmm", the path of a model file, or a model that is already loaded.
+    `sample_rate` is from 8000 to 192000 Hz.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | localiser.TrainedModel = "default",
+        sample_rate: float = 16_000,
+        ears: EarSettings | None = None,
+    ) -> None:
+        super().__init__(load_model(model), sample_rate, ears)
+
+
+class Pipeline(pipeline.Pipeline):
+    """Samples and neck angles in, talkers and head commands out.
+
+    `model` and `sample_rate` are as for `Localiser`. The settings are `tracker=TrackerSettings()`,
+    `turning=TurnSettings()` and `ears=EarSettings()`.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | localiser.TrainedModel = "default",
+        sample_rate: int = 16_000,
+        *settings: Any,
+        **named_settings: Any,
+    ) -> None:
+        super().__init__(load_model(model), sample_rate, *settings, **named_settings)

@@ -1,0 +1,51 @@
+"""Corrections for how one robot's ears and neck are wired."""
+
+from dataclasses import dataclass, replace
+from math import radians
+from typing import Any
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.settings import Settings, setting
+
+LOWEST_RATE = 8_000
+HIGHEST_RATE = 192_000
+
+
+def checked_rate(sample_rate: float) -> int:
+    """A sample rate that the localiser can take, in whole hertz."""
+    if not LOWEST_RATE <= sample_rate <= HIGHEST_RATE:
+        raise BinlocError(
+            f"the sample rate must be from {LOWEST_RATE} to {HIGHEST_RATE} Hz, not {sample_rate:g}"
+        )
+    return round(sample_rate)
+
+
+@dataclass(frozen=True)
+class EarSettings(Settings):
+    """`binloc check` says which to set; `binloc calibrate` stores them in its model."""
+
+    swap: bool = setting(False, "Exchange the two ears, before any other correction")
+    invert_right: bool = setting(False, "Invert the polarity of the right ear")
+    right_gain_db: float = setting(
+        0.0, "Gain added to the right ear", unit="dB", limits=(-30.0, 30.0)
+    )
+    right_delay_s: float = setting(
+        0.0, "Delay added to the right ear", unit="s", limits=(-0.002, 0.002)
+    )
+    mount_deg: float = setting(
+        0.0, "Where the nose points when the neck reads zero", unit="deg", limits=(-180.0, 180.0)
+    )
+    reverse_neck: bool = setting(False, "The neck's angle grows to the right, not to the left")
+    latency_s: float = setting(
+        0.0, "How much later audio is stamped than neck angles", unit="s", limits=(-2.0, 2.0)
+    )
+
+    def overridden_by(self, other: "EarSettings | None") -> "EarSettings":
+        """These settings, but for those that `other` has changed from their defaults."""
+        if other is None:
+            return self
+        return replace(self, **{name: value for name, value, _ in other.described() if value})
+
+    def head_angle(self, neck: Any) -> Any:
+        """Where the nose points, in radians, for one neck reading or an array of them."""
+        return radians(self.mount_deg) + (-neck if self.reverse_neck else neck)

@@ -1,0 +1,41 @@
+"""Whether the two channels are two ears. A dead or a copied one gives a confident wrong bearing."""
+
+import numpy as np
+
+from binloc_ros.core.frames import HOP_S, HOP_SAMPLES
+from binloc_ros.core.kernels import kernel
+
+DEAD_RATIO = 10 ** (-32 / 10)
+"""No head shadows a whole sentence by this much."""
+COPY_RESIDUE = 1e-7
+"""Microphones, even of a symmetric head, differ by more than this share of their power."""
+_KEEP = 1 - HOP_S / 0.5
+
+
+class TwoEarGate:
+    """Judges each hop by the half second that ends with it."""
+
+    def __init__(self) -> None:
+        self._sums = np.zeros(3)
+
+    def reset(self) -> None:
+        """Forget all audio so far."""
+        self._sums[:] = 0
+
+    def mute(self, hops: np.ndarray, activity: np.ndarray, count: np.ndarray) -> None:
+        """Zero `activity` and `count`, in place, for the hops with a dead or a copied ear."""
+        _mute(hops, self._sums, activity, count)
+
+
+@kernel
+def _mute(hops: np.ndarray, sums: np.ndarray, activity: np.ndarray, count: np.ndarray) -> None:
+    for hop in range(len(activity)):
+        left, right, cross = _KEEP * sums[0] + 1e-60, _KEEP * sums[1] + 1e-60, _KEEP * sums[2]
+        for n in range(hop * HOP_SAMPLES, (hop + 1) * HOP_SAMPLES):
+            left += np.float64(hops[n, 0]) * hops[n, 0]
+            right += np.float64(hops[n, 1]) * hops[n, 1]
+            cross += np.float64(hops[n, 0]) * hops[n, 1]
+        sums[0], sums[1], sums[2] = left, right, cross if abs(cross) > 1e-60 else 0.0
+        is_dead = min(left, right) < DEAD_RATIO * max(left, right)
+        if is_dead or cross * cross > (1 - COPY_RESIDUE) * left * right:
+            activity[hop] = count[hop] = 0
