@@ -19,12 +19,17 @@ _FURTHEST_MEASUREMENT = np.radians(30.0)
 _SECTOR = 10
 
 
-def spatialise(head: Head, signal: np.ndarray, azimuth: float) -> np.ndarray:
-    """float32 [n, 2]: a mono `signal` [n] at 16 kHz, heard from `azimuth` radians off the nose."""
+def spatialise(head: Head, signal: np.ndarray, azimuth: float, *, hiss: float = 1e-3) -> np.ndarray:
+    """float32 [n, 2]: a mono `signal` [n] at 16 kHz, heard from `azimuth` radians off the nose.
+
+    Each microphone adds its own `hiss`, as a share of the RMS. Without that, a symmetric head
+    that faces the source could not be told from one microphone wired to both channels.
+    """
     response = head.at(np.array([azimuth]))[0]
     size = fft.next_fast_len(len(signal) + response.shape[-1], real=True)
-    ears = fft.irfft(fft.rfft(signal, size) * fft.rfft(response, size), size)
-    return np.ascontiguousarray(ears[:, : len(signal)].T, np.float32)
+    ears = fft.irfft(fft.rfft(signal, size) * fft.rfft(response, size), size)[:, : len(signal)].T
+    noise = np.random.default_rng(0).standard_normal(ears.shape, np.float32)
+    return np.ascontiguousarray(ears + hiss * ears.std() * noise, np.float32)
 
 
 def partition(responses: np.ndarray) -> np.ndarray:
@@ -81,40 +86,34 @@ class HeadFilters:
         self._ready = np.zeros(360, bool)
 
     def responses(self, azimuth: np.ndarray) -> np.ndarray:
-        """[azimuths, 2, taps]. Just past the end of a half circle, the mirror image stands in."""
-        azimuth = np.where(self._reach(azimuth) > np.radians(11.0), self._fold(azimuth), azimuth)
-        return self._gain * self._head.at(azimuth)
+        """[azimuths, 2, taps]. Where half of the circle is missing, its mirror image stands in."""
+        measured = self._head.azimuth
+        gaps = np.diff(measured, append=measured[0] + 2 * np.pi)
+        unmeasured = gaps[np.searchsorted(measured, wrap(azimuth)) - 1] > np.pi / 2
+        return self._gain * self._head.at(np.where(unmeasured, mirror(azimuth), azimuth))
 
     def ring(self, directions: int) -> np.ndarray:
-        """[directions, 2, taps]: responses from evenly spaced directions, from the nose leftward."""
+        """[directions, 2, taps]: responses at even steps round the head, from the nose."""
         return self.responses(np.arange(directions) * 2 * np.pi / directions)
 
     def rows(self, azimuth: np.ndarray) -> np.ndarray:
         """The rows of `filters` for these directions from the nose."""
         rows = np.rint(np.degrees(azimuth)).astype(np.int64) % 360
         if not self._ready[rows].all():
-            self.require(np.radians(rows.ravel()))
+            self._require(np.radians(np.unique(rows)))
             for sector in np.unique(rows[~self._ready[rows]] // _SECTOR):
                 degrees = np.arange(sector * _SECTOR, (sector + 1) * _SECTOR)
                 self.filters[degrees] = partition(self.responses(np.radians(degrees)))
                 self._ready[degrees] = True
         return rows
 
-    def require(self, azimuth: np.ndarray) -> None:
-        """Refuse directions that are far from every measurement."""
-        reach = self._reach(azimuth)
+    def _require(self, azimuth: np.ndarray) -> None:
+        reach = np.abs(wrap(azimuth[:, None] - self._head.azimuth)).min(1)
         if reach.max() > _FURTHEST_MEASUREMENT + 1e-3:
             raise BinlocError(
                 f"the scene needs sound from {np.degrees(wrap(azimuth[reach.argmax()])):.0f} "
                 f"degrees off the nose, but the head {self._head.name} was not measured near there"
             )
-
-    def _reach(self, azimuth: np.ndarray) -> np.ndarray:
-        return np.abs(wrap(azimuth[:, None] - self._head.azimuth)).min(1)
-
-    def _fold(self, azimuth: np.ndarray) -> np.ndarray:
-        mirrored = mirror(azimuth)
-        return np.where(self._reach(mirrored) < self._reach(azimuth) / 2, mirrored, azimuth)
 
 
 head_filters = lru_cache(maxsize=4)(HeadFilters)
@@ -122,7 +121,15 @@ head_filters = lru_cache(maxsize=4)(HeadFilters)
 
 
 @kernel
-def _multiply(new, spectra, audible, first_hop, filters, rows, sums):  # type: ignore[no-untyped-def]
+def _multiply(
+    new: np.ndarray,
+    spectra: np.ndarray,
+    audible: np.ndarray,
+    first_hop: int,
+    filters: np.ndarray,
+    rows: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     """Add each channel to `sums`: [steady, fading out, fading in][hop, ear, bin]."""
     parts = spectra.shape[1]
     for channel in range(new.shape[0]):
