@@ -70,7 +70,7 @@ class AudioFile:
                     has_warned = True
                     first = done + np.isfinite(block).all(axis=1).argmin()
                     _log.warning(
-                        "%s has NaN or infinite samples, the first at %.2f s; they count as silence",
+                        "%s has NaN or infinite samples, the first at %.2f s; heard as silence",
                         *(self.path, first / self.sample_rate),
                     )
                 done += len(block)

@@ -130,7 +130,7 @@ def _side_faults(head: Head) -> list[str]:
     if agreement < -0.5:
         return [
             "sound from the left reaches its right ear first, so its azimuths are mirrored (SOFA "
-            "counts them to the left) or its ears are swapped. Negate the azimuths in SourcePosition"
+            "counts them to the left) or its ears are swapped. Negate the azimuths in the file"
         ]
     if agreement < 0.5:
         return [

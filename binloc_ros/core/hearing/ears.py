@@ -38,7 +38,7 @@ class Ears:
     def __init__(self, sample_rate: float, settings: EarSettings) -> None:
         sample_rate = checked_rate(sample_rate)
         self._left = int(settings.swap)
-        self._gain = 10 ** (settings.right_gain_db / 20) * (-1 if settings.invert_right else 1)
+        self._gain = settings.right_gain
         self._leak = 2 * np.pi * _DC_CORNER_HZ / sample_rate
         is_ready = sample_rate == SAMPLE_RATE and not settings.right_delay_s
         self._resampler = None if is_ready else Resampler(sample_rate, settings.right_delay_s)

@@ -40,6 +40,11 @@ class EarSettings(Settings):
         0.0, "How much later audio is stamped than neck angles", unit="s", limits=(-2.0, 2.0)
     )
 
+    @property
+    def right_gain(self) -> float:
+        """The factor for the right ear's samples."""
+        return 10 ** (self.right_gain_db / 20) * (-1 if self.invert_right else 1)
+
     def overridden_by(self, other: "EarSettings | None") -> "EarSettings":
         """These settings, but for those that `other` has changed from their defaults."""
         if other is None:

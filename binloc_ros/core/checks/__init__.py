@@ -1,0 +1,1 @@
+"""Finding faults in how the ears and the neck are wired."""

@@ -1,0 +1,148 @@
+"""The checks that need only audio, and are cheap enough to run all the time."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.checks.segment import FRAME_S, FRAMES, SEGMENT_S, SPEECH_BAND, Segment, band
+from binloc_ros.core.hearing.ears import as_float
+from binloc_ros.core.hearing.settings import EarSettings, checked_rate
+from binloc_ros.core.hearing.two_ears import COPY_RESIDUE, DEAD_RATIO
+
+CLEAR = 0.4
+"""A correlation above this comes from a source, not from noise or reverberation."""
+WIDEST_ITD_S = 0.0013
+"""Ears 25 cm apart stay under this."""
+
+_SIDES = ("left", "right")
+_FEWEST_CLEAR = 3
+_CLIPPED_SHARE = 2e-4
+_LOWEST_CEILING = 0.005
+"""Below this, 16-bit rounding flattens peaks too."""
+_UNSHADOWED = band(100, 350)
+_ADULT_ITD_S = 0.0007
+_GAIN_TOLERANCE_DB = 3.7
+_SIDE_LEVEL_DB = 2.0
+"""How much louder the near ear is in `_UNSHADOWED`, for a talker at the side."""
+
+
+class EarMonitor:
+    """Watches raw audio for faults in the ears, but for those that `ears` corrects."""
+
+    def __init__(
+        self, sample_rate: float, ears: EarSettings | None = None, memory_s: float = 10.0
+    ) -> None:
+        self._ears = ears or EarSettings()
+        self._window = np.hanning(round(checked_rate(sample_rate) * FRAME_S))
+        self._buffer = np.empty((FRAMES * len(self._window), 2), np.float32)
+        self._filled = 0
+        self.segments: deque[Segment] = deque(maxlen=round(memory_s / SEGMENT_S))
+
+    def push(self, samples: np.ndarray) -> None:
+        """Take [n, 2] samples, as `Localiser.push` does."""
+        samples = as_float(samples)
+        while len(samples):
+            taken = samples[: len(self._buffer) - self._filled]
+            self._buffer[self._filled : self._filled + len(taken)] = taken
+            self._filled = (self._filled + len(taken)) % len(self._buffer)
+            samples = samples[len(taken) :]
+            if not self._filled:
+                self.segments.append(Segment.of(self._buffer, self._window, self._ears))
+
+    def findings(self) -> list[Finding]:
+        """What is wrong with the last `memory_s` of audio."""
+        segments = list(self.segments)
+        if not segments:
+            return []
+        findings = list(_damage(segments))
+        if missing := list(_missing_ear(segments)):
+            return missing + findings
+        findings += _clipping(segments)
+        clear = [segment for segment in segments if abs(segment.match[1]) > CLEAR]
+        if len(clear) >= _FEWEST_CLEAR:
+            findings += list(_apart(clear)) or [
+                *_inversion(clear, self._ears),
+                *_gain(clear, self._ears),
+            ]
+        return findings
+
+
+def _damage(segments: Sequence[Segment]) -> Iterator[Finding]:
+    if any(segment.is_damaged for segment in segments):
+        yield Finding(
+            "damaged",
+            "Some samples are NaN or absurdly large, and count as silence. "
+            "Check the sample format and the driver.",
+        )
+
+
+def _missing_ear(segments: Sequence[Segment]) -> Iterator[Finding]:
+    left = sum(segment.left[SPEECH_BAND].sum() for segment in segments)
+    right = sum(segment.right[SPEECH_BAND].sum() for segment in segments)
+    cross = sum(segment.cross[SPEECH_BAND].real.sum() for segment in segments)
+    if not left + right:
+        yield Finding("silent", "Both channels are silent. Unmute them, or choose another device.")
+    elif min(left, right) < DEAD_RATIO * max(left, right):
+        yield Finding(
+            "dead",
+            f"The {_SIDES[int(right < left)]} ear is dead, so there can be no bearing. "
+            "Check its cable, power and mixer level, or set channels to the two that hear.",
+            fatal=True,
+        )
+    elif cross**2 > (1 - COPY_RESIDUE) * left * right:
+        yield Finding(
+            "duplicated",
+            "Both channels are copies of one mono signal, so there can be no bearing. "
+            "Record in stereo, or set channels to two separate microphones.",
+            fatal=True,
+        )
+
+
+def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
+    peaks = np.array([segment.peak for segment in segments])
+    flat = np.array([segment.flat for segment in segments])
+    share = (flat * (peaks > np.maximum(0.99 * peaks.max(0), _LOWEST_CEILING))).mean(0)
+    if sides := [side for side, part in zip(_SIDES, share, strict=True) if part > _CLIPPED_SHARE]:
+        yield Finding(
+            "clipping",
+            f"Clipping flattens {share.max():.2%} of samples in the {' and the '.join(sides)} ear. "
+            "Lower the capture gain of both ears in the mixer.",
+        )
+
+
+def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
+    lags = [segment.match[0] for segment in clear]
+    if np.median(np.abs(lags)) > WIDEST_ITD_S:
+        yield Finding(
+            "apart",
+            f"The ears are {np.median(np.abs(lags)) * 1e3:.1f} ms apart, more than any head "
+            "explains, so bearings are wrong. Separate USB microphones do this, as each has its "
+            "own clock. Connect both to one stereo device.",
+        )
+
+
+def _inversion(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
+    if np.mean([segment.match[1] < 0 for segment in clear]) > 0.7:
+        yield Finding(
+            "inverted",
+            "One ear's polarity is inverted, so bearings are wrong. "
+            f"Set invert_right to {str(not ears.invert_right).lower()}.",
+            fix={"invert_right": not ears.invert_right},
+        )
+
+
+def _gain(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
+    """A head casts little shadow at low frequencies, so a difference there is the microphones'."""
+    side = np.clip([segment.match[0] / _ADULT_ITD_S for segment in clear], -1, 1)
+    levels = [segment.level_db(_UNSHADOWED) for segment in clear]
+    excess = float(np.median(levels - _SIDE_LEVEL_DB * side))
+    if abs(excess) > _GAIN_TOLERANCE_DB:
+        gain = float(np.clip(round(ears.right_gain_db + excess), -30, 30))
+        yield Finding(
+            "gain",
+            f"The {_SIDES[excess > 0]} ear is {abs(excess):.0f} dB quieter than the other. "
+            f"Set right_gain_db to {gain:g}, or run binloc calibrate.",
+            fix={"right_gain_db": gain},
+        )

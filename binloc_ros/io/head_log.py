@@ -1,0 +1,177 @@
+"""Head-angle logs: `time_s,head_deg`, or the same as a spreadsheet or a logger saves it."""
+
+import csv
+import logging
+import re
+from array import array
+from itertools import islice
+from math import isfinite
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from binloc_ros.core.angles import wrap
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.io.atomic import atomic_path
+from binloc_ros.io.files import existing_file
+from binloc_ros.io.head_log_columns import DEGREE, Column, find_columns
+
+MAX_BYTES = 200_000_000
+_MOST_TITLE_LINES = 100
+_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_SLACK_S = 1.0
+_LATEST_START_S = 1e6
+
+_log = logging.getLogger(__name__)
+
+
+def read_head_log(
+    path: str | Path, duration_s: float | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Increasing int64 stamps, in ns from the first audio sample, and unwrapped radians.
+
+    Given the `duration_s` of the audio, a log that cannot belong to it is refused.
+    """
+    path = existing_file(path, "head-angle log", MAX_BYTES)
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            time_column, angle_column, times, angles = _table(file)
+        times, first = np.unique(times, return_index=True)
+        times *= time_column.unit or _unstated_time_unit(time_column, times)
+        angles = angles[first] * (angle_column.unit or _unstated_angle_unit(angle_column, angles))
+        _check_origin(path, times, duration_s)
+    except (BinlocError, csv.Error, OSError) as error:
+        raise BinlocError(f"cannot read the head angles in {path}: {error}") from error
+    if angle_column.unit == DEGREE and np.ptp(angles) > DEGREE / 2 > np.abs(angles).max() / 7:
+        _log.warning(
+            "the head in %s barely moves; if these are radians, name the column head_rad", path
+        )
+    angles = np.unwrap(angles) + (wrap(angles[0]) - angles[0])
+    return np.round(times * 1e9).astype(np.int64), angles
+
+
+def write_head_log(path: str | Path, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
+    """Write stamps, counted from the first audio sample, and radians as `time_s,head_deg`."""
+    rows = np.column_stack([np.asarray(stamp_ns) / 1e9, np.degrees(angle)])
+    with atomic_path(path) as draft:
+        np.savetxt(draft, rows, ["%.6f", "%.4f"], ",", header="time_s,head_deg", comments="")
+
+
+class _Numbers:
+    """One column's values, written with a decimal point or a decimal comma."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.values = array("d")
+        self._marks: dict[str, str] = {}  # Each decimal mark seen, and where it first was.
+        self._may_be_grouped = True
+        self._has_hundreds = False
+
+    def parse(self, cells: list[str], line: int) -> float | None:
+        """This column's number in a row, or None where the logger had no reading."""
+        text = cells[self.column.index].strip() if self.column.index < len(cells) else ""
+        if text.lower() in _MISSING:
+            return None
+        number = text.replace("\N{MINUS SIGN}", "-").lstrip("'")
+        if self.column.unit == DEGREE:
+            number = number.rstrip("°")
+        try:
+            value = float(number.replace(",", "."))
+        except ValueError:
+            value = np.nan
+        if not isfinite(value):
+            clock = "; give seconds from the first audio sample" if ":" in text else ""
+            raise BinlocError(
+                f"line {line}: {self.column.name} is {text[:40]!r}, not a plain number{clock}"
+            )
+        mark = "." if "." in number else "," if "," in number else ""
+        if not mark:
+            self._has_hundreds |= abs(value) >= 100
+        elif self._may_be_grouped or mark not in self._marks:
+            self._marks.setdefault(mark, f"{text!r} on line {line}")
+            self._may_be_grouped &= bool(_GROUPED.fullmatch(number))
+        return value
+
+    def checked(self) -> np.ndarray:
+        """All the values, unless 1,234 might mean either of two numbers."""
+        if len(self._marks) > 1 or (self._marks and self._may_be_grouped and self._has_hundreds):
+            raise BinlocError(
+                f"{self.column.name} is ambiguous at {' and '.join(self._marks.values())}: "
+                "use one decimal mark and no thousands separator"
+            )
+        return np.asarray(self.values)
+
+
+def _table(file: TextIO) -> tuple[Column, Column, np.ndarray, np.ndarray]:
+    header_line, separator, width, columns = _header(file)
+    times, angles = map(_Numbers, columns)
+    rows = csv.reader(
+        (line.strip() for line in file) if separator == " " else file,
+        delimiter=separator,
+        skipinitialspace=True,
+    )
+    for cells in rows:
+        line = header_line + rows.line_num
+        time_cell = "".join(cells[times.column.index : times.column.index + 1])
+        if not re.search(r"\d", time_cell) or cells[0].startswith("#"):
+            continue  # A blank row, a comment, a footer or the header again.
+        if any(cell.strip() for cell in cells[width:]):
+            raise BinlocError(
+                f"line {line} has more cells than the header; if its commas are decimal, "
+                "separate the columns with semicolons"
+            )
+        time, angle = times.parse(cells, line), angles.parse(cells, line)
+        if time is not None and angle is not None:
+            times.values.append(time)
+            angles.values.append(angle)
+    if not times.values:
+        raise BinlocError(f"there are no readings below the header on line {header_line}")
+    return times.column, angles.column, times.checked(), angles.checked()
+
+
+def _header(file: TextIO) -> tuple[int, str, int, tuple[Column, Column]]:
+    """Its line number, separator, number of cells and columns. Leaves `file` just after it."""
+    for number, line in enumerate(islice(file, _MOST_TITLE_LINES), 1):
+        for separator in "\t;|, ":
+            text = line.lstrip("# ").rstrip("\r\n")
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+            columns = find_columns(cells)
+            # Any sentence splits at its spaces, so there only names with units make a header.
+            if columns and (separator != " " or all(column.unit for column in columns)):
+                return number, separator, len(cells), columns
+    raise BinlocError(
+        "no line names a time and an angle column, so their order and units are unknown. "
+        "Save it as UTF-8 CSV with the header time_s,head_deg (or time_ms, or head_rad)"
+    )
+
+
+def _unstated_time_unit(column: Column, times: np.ndarray) -> float:
+    if len(times) > 1 and np.median(np.diff(times)) >= 1:
+        raise BinlocError(f"the unit of {column.name!r} is ambiguous: name it time_s or time_ms")
+    return 1.0
+
+
+def _unstated_angle_unit(column: Column, angles: np.ndarray) -> float:
+    """A neck's radians stay small, and an encoder's counts do not stop at 360."""
+    if not 4 * np.pi < np.abs(angles).max() <= 360:
+        raise BinlocError(f"the unit of {column.name!r} is ambiguous: name it head_deg or head_rad")
+    return DEGREE
+
+
+def _check_origin(path: Path, times: np.ndarray, duration_s: float | None) -> None:
+    span = f"run from {times[0]:.2f} to {times[-1]:.2f} s"
+    if duration_s is not None:
+        span += f" and the audio from 0 to {duration_s:.2f} s"
+    if times[0] > (duration_s or _LATEST_START_S) or times[-1] < 0 or np.abs(times).max() > 1e9:
+        raise BinlocError(
+            f"its times {span}, so their origin is unknown. "
+            "Subtract the time of the first audio sample"
+        )
+    if duration_s is None:
+        return
+    if len(times) > 10 and times[-1] > 100 * duration_s and np.median(np.diff(times)) >= 1:
+        raise BinlocError(f"its times {span}. If they are milliseconds, name the column time_ms")
+    if times[0] > _SLACK_S or times[-1] < duration_s - _SLACK_S:
+        _log.warning("the times in %s %s; they must count from the first audio sample", path, span)
