@@ -34,7 +34,10 @@ class TrackerSettings(Settings):
         30.0, "A talker who is silent for this long is forgotten", unit="s", limits=(1, 3600)
     )
     pause_s: float = setting(
-        1.5, "The current talker keeps the floor through a pause this long", unit="s", limits=(0, 60)
+        1.5,
+        "The current talker keeps the floor through a pause this long",
+        unit="s",
+        limits=(0, 60),
     )
     max_wait_s: float = setting(
         0.3, "How long audio waits for late head angles or odometry", unit="s", limits=(0, 5)
@@ -45,6 +48,8 @@ class TrackerSettings(Settings):
         object.__setattr__(self, "seats_deg", tuple(map(float, self.seats_deg)))
         super().__post_init__()
         if len(self.seats_deg) > MAX_TALKERS:
-            raise BinlocError(f"at most {MAX_TALKERS} seats can be given, not {len(self.seats_deg)}")
+            raise BinlocError(
+                f"at most {MAX_TALKERS} seats can be given, not {len(self.seats_deg)}"
+            )
         if len({seat % 360 for seat in self.seats_deg}) < len(self.seats_deg):
             raise BinlocError("two of the seats are in the same direction")

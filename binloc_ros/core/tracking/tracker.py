@@ -1,0 +1,103 @@
+"""From posteriors and head angles, in whatever blocks and order they come, to talkers."""
+
+from collections import deque
+
+import numpy as np
+
+from binloc_ros.core.angles import AZIMUTH_COUNT
+from binloc_ros.core.frames import HOP_NS, Frames
+from binloc_ros.core.tracking.body import Body, Pose
+from binloc_ros.core.tracking.paper_filter import PaperFilter
+from binloc_ros.core.tracking.room_filter import RoomFilter
+from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.talkers import TrackState
+
+STEP_FRAMES = 4
+_FILTERS = {"room": RoomFilter, "paper": PaperFilter}
+
+
+class Tracker:
+    """Follows talkers in the fixed frame, and gives a `TrackState` for every 40 ms.
+
+    Frames wait, for at most `max_wait_s` of audio, until head angles have caught up with them.
+    With no head angles and no seats, the head's own frame is the fixed frame.
+    """
+
+    def __init__(self, settings: TrackerSettings | None = None) -> None:
+        self.settings = settings or TrackerSettings()
+        self.reset()
+        self._compile()
+
+    def push(self, frames: Frames) -> list[TrackState]:
+        """The states that these frames complete. Stamps that jump back start everything afresh."""
+        states = []
+        if len(frames):
+            first_ns = int(frames.stamp_ns[0])
+            if self._newest_ns is None or first_ns < self._newest_ns - HOP_NS:
+                states = self.flush()
+                self._restart(first_ns)
+            self._newest_ns = int(frames.stamp_ns[-1])
+            self._queue(frames)
+        if self._waiting and self._newest_ns is not None:
+            states += self._advance(self._body.known_until(self._start_ns, self._newest_ns))
+        return states
+
+    def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
+        """One reading of the neck's angle, or arrays of them, in radians."""
+        self._body.neck.push(stamp_ns, angle)
+
+    def push_base(self, stamp_ns: int | np.ndarray, yaw: float | np.ndarray) -> None:
+        """One reading of the yaw of whatever carries the neck, or arrays of them, in radians."""
+        self._body.base.push(stamp_ns, yaw)
+
+    def push_robot_speaking(self, stamp_ns: int, speaking: bool) -> None:
+        """From this moment the robot speaks, or is silent. It hears nobody while it speaks."""
+        self._body.push_voice(int(stamp_ns), bool(speaking))
+
+    def flush(self) -> list[TrackState]:
+        """The states that are still waiting for head angles, at the end of a recording."""
+        return [] if self._newest_ns is None else self._advance(self._newest_ns)
+
+    def reset(self) -> None:
+        """Forget all talkers, frames and readings."""
+        self._body = Body(self.settings)
+        self._newest_ns: int | None = None
+        self._restart(0)
+
+    def _restart(self, start_ns: int) -> None:
+        self._filter = _FILTERS[self.settings.filter](self.settings)
+        self._start_ns, self._done_ns = start_ns, start_ns - HOP_NS
+        self._loose: list[Frames] = []
+        self._loose_count = 0
+        self._waiting: deque[tuple[int, Frames]] = deque()
+
+    def _queue(self, frames: Frames) -> None:
+        """Cut frames into whole steps."""
+        self._loose.append(frames)
+        self._loose_count += len(frames)
+        if self._loose_count < STEP_FRAMES:
+            return
+        frames = Frames.join(self._loose) if len(self._loose) > 1 else frames
+        for end in range(STEP_FRAMES, len(frames) + 1, STEP_FRAMES):
+            step = frames if len(frames) == STEP_FRAMES else frames[end - STEP_FRAMES : end]
+            self._waiting.append((int(step.stamp_ns[-1]), step))
+        self._loose_count %= STEP_FRAMES
+        self._loose = [frames[-self._loose_count :]] if self._loose_count else []
+
+    def _advance(self, until_ns: int) -> list[TrackState]:
+        states = []
+        while self._waiting and self._waiting[0][0] <= until_ns:
+            stamp_ns, frames = self._waiting.popleft()
+            states.append(self._filter.step(frames, self._body.pose(self._done_ns, stamp_ns)))
+            self._done_ns = stamp_ns
+        return states
+
+    def _compile(self) -> None:
+        """Run every kernel once, so that no block of real audio has to wait for the compiler."""
+        rows = np.zeros(STEP_FRAMES, np.float32)
+        probability = np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32)
+        frames = Frames(rows.astype(np.int64), probability, rows, rows)
+        self._filter.step(frames, Pose(0, 1.0, 0.0, 0.0, 1.0, False))
+        self._body.neck.angle_at(0)
+        self._body.neck.mean(0, 0)
+        self.reset()

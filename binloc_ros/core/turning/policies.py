@@ -1,0 +1,84 @@
+"""Where the neck should go. All angles are in radians, on the neck's own scale."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from binloc_ros.core.angles import lateral, wrap
+
+LARGEST_RANDOM_TURN = math.radians(30.0)
+
+_TURNS = np.radians(np.arange(-90.0, 91.0, 2.0))
+_CLEAR_AHEAD = math.radians(24.0)
+_CLEAR_ASIDE = math.radians(24.0)
+"""Two hypotheses are told apart once their angles from the median plane differ by the first of
+these straight ahead, and by both together on the ear axis, where the ears are least exact."""
+_LEAST_GAIN = 0.3
+"""A turn to face somebody must bring the nose nearer by this share of the way that it travels."""
+
+
+class View(NamedTuple):
+    """The talker who is being listened to, as the neck sees them."""
+
+    azimuth: float
+    mirror: float
+    side_open: bool
+    neck: float
+    lowest: float
+    highest: float
+    deadband: float
+
+
+def random_turn(rng: np.random.Generator) -> float:
+    """The head movement of May, Ma and Brown: any angle within 30 degrees either way."""
+    return rng.uniform(-LARGEST_RANDOM_TURN, LARGEST_RANDOM_TURN)
+
+
+def random(view: View, rng: np.random.Generator) -> float | None:
+    """The paper's strategy: turn at random when there are two directions for one talker."""
+    if not view.side_open:
+        return None
+    turn = random_turn(rng)
+    return view.neck + (turn if view.lowest <= view.neck + turn <= view.highest else -turn)
+
+
+def resolve(view: View, rng: np.random.Generator) -> float | None:
+    """The smallest turn after which the two sides would sound clearly different."""
+    if not view.side_open:
+        return None
+    targets = np.clip(view.neck + _TURNS, view.lowest, view.highest)
+    clarity = _clarity(view, targets)
+    # Of two equal turns, take the one that leaves the neck more room for the next.
+    cost = np.abs(targets - view.neck) + 0.2 * np.abs(targets - (view.lowest + view.highest) / 2)
+    best = np.where(clarity >= min(1.0, clarity.max()), cost, np.inf).argmin()
+    return float(targets[best])
+
+
+def face(view: View, rng: np.random.Generator) -> float | None:
+    """Look at the talker, as far as the limits allow, and settle their side on the way."""
+    middle = (view.lowest + view.highest) / 2
+    target = min(max(middle + wrap(view.azimuth - middle), view.lowest), view.highest)
+    gain = abs(wrap(view.azimuth - view.neck)) - abs(wrap(view.azimuth - target))
+    worthwhile = gain > max(view.deadband, _LEAST_GAIN * abs(target - view.neck))
+    if view.side_open and not (worthwhile and _clarity(view, np.array(target)) >= 1):
+        return resolve(view, rng)
+    return target if worthwhile else None
+
+
+def off(view: View, rng: np.random.Generator) -> float | None:
+    """Never turn."""
+    return None
+
+
+def _clarity(view: View, neck: np.ndarray) -> np.ndarray:
+    """1 or more where the two hypotheses could be told apart."""
+    one, other = lateral(view.azimuth - neck), lateral(view.mirror - neck)
+    aside = np.sin(np.maximum(np.abs(one), np.abs(other))) ** 4
+    return np.abs(one - other) / (_CLEAR_AHEAD + _CLEAR_ASIDE * aside)
+
+
+POLICIES: dict[str, Callable[[View, np.random.Generator], float | None]] = {
+    policy.__name__: policy for policy in (resolve, face, random, off)
+}
