@@ -77,7 +77,7 @@ class GmmModel:
 
     def directions(self, frames: Frames, head: np.ndarray, talkers: int | None) -> np.ndarray:
         """The most prominent peaks of the chunk's posterior; none if nobody speaks."""
-        if frames.activity.sum() < _FEWEST_SPEECH_FRAMES:
+        if frames.count.sum() < _FEWEST_SPEECH_FRAMES:
             return np.empty(0)
         if talkers is not None:
             return find_peaks(average_across_turn(frames.probability, head))[0][:talkers]
