@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from binloc_ros.core.errors import BinlocError
 
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
-        logging.basicConfig(format="binloc: %(message)s")
+        logging.basicConfig(handlers=[_Warnings()])
         from binloc_ros.cli.compiling import announce_compilation
 
         with announce_compilation():
@@ -54,8 +55,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
+class _Warnings(logging.Handler):
+    """Writes to whatever stderr is now, so that a live display can make room for the line."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"binloc: {record.getMessage()}", file=sys.stderr)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"binloc: {message} (see `{self.prog} --help`)\n")
+
+
 def _parse(words: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="binloc",
         description="Hearing for a robot with two ears and a neck.",
         epilog="Angles are in degrees: 0 is ahead and left is positive.",

@@ -47,6 +47,8 @@ class Recording:
     """In about the order of their stamps; readings come before the audio that they cover."""
     duration_s: float | None = None
     """For progress bars, where it is known."""
+    start_ns: int = 0
+    """The stamp of the first sample."""
 
     def __iter__(self) -> Iterator[Event]:
         return self.events

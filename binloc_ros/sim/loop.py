@@ -1,20 +1,28 @@
 """The simulated head wired to the pipeline, as a robot's would be."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from binloc_ros.core.pipeline import Pipeline, Update
+from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.sim.scene import Neck
 from binloc_ros.sim.simulation import BLOCK_SAMPLES, Block, Simulation
 
-if TYPE_CHECKING:
-    from binloc_ros.core.pipeline import Pipeline, Update
+
+def turning_for(neck: Neck, policy: str) -> TurnSettings:
+    """Settings that let the head controller use this neck's whole range."""
+    limit = min(max(neck.limit_deg, 1.0), 180.0)
+    return TurnSettings(policy, min_angle_deg=-limit, max_angle_deg=limit)
 
 
 def closed_loop(
-    simulation: Simulation, pipeline: "Pipeline", samples: int = BLOCK_SAMPLES
-) -> Iterator[tuple[Block, "Update"]]:
-    """Play the scene to `pipeline`, and let its commands move the neck."""
+    simulation: Simulation,
+    pipeline: Pipeline,
+    samples: int = BLOCK_SAMPLES,
+    duration_s: float | None = None,
+) -> Iterator[tuple[Block, Update]]:
+    """Play the scene to `pipeline`, as `Simulation.blocks` does, and obey its head commands."""
     scene = simulation.scene
-    for block in simulation.blocks(samples):
+    for block in simulation.blocks(samples, duration_s):
         pipeline.push_head(block.neck_stamp_ns, block.neck)
         if scene.base_path:
             pipeline.push_base(int(block.truth.stamp_ns[-1]), float(block.base[-1]))

@@ -1,6 +1,7 @@
 """A scene, played one block at a time."""
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -64,6 +65,8 @@ class Simulation:
     """Renders what a head hears while it and the talkers move. Stamps count from zero."""
 
     def __init__(self, scene: Scene, seed: int = 0) -> None:
+        if seed < 0:
+            raise BinlocError(f"a seed cannot be negative: {seed}")
         self.scene = scene
         sounds, hiss, self._encoder = np.random.default_rng(seed).spawn(3)
         self._hop = 0
@@ -108,12 +111,16 @@ class Simulation:
             raise BinlocError(f"the scene has no talker {name!r}, only: {', '.join(names)}")
         self._placed[names.index(name)] = complex(x, y)
 
-    def blocks(self, samples: int = BLOCK_SAMPLES) -> Iterator[Block]:
-        """Step through what is left of the scene's duration; for ever if it repeats."""
-        while self.scene.repeat:
-            yield self.step(samples)
-        while self._hop < self._hops:
-            yield self.step(min(samples, (self._hops - self._hop) * HOP_SAMPLES))
+    def blocks(
+        self, samples: int = BLOCK_SAMPLES, duration_s: float | None = None
+    ) -> Iterator[Block]:
+        """Step on until `duration_s`: by default the scene's, or for ever if it repeats."""
+        if duration_s is not None:
+            last = round(duration_s / HOP_S)
+        else:
+            last = sys.maxsize if self.scene.repeat else self._hops
+        while self._hop < last:
+            yield self.step(min(samples, (last - self._hop) * HOP_SAMPLES))
 
     def step(self, samples: int = BLOCK_SAMPLES, head_angle: float | None = None) -> Block:
         """The next `samples`, a multiple of 160.

@@ -6,18 +6,21 @@ neck: {limit_deg: 150}
 talkers:
   - name: behind
     azimuth_deg: 135
+    level_db: -36
     speech:
       - {start_s: 0.6, sound: reader_3}
       - {start_s: 16.6, sound: reader_5}
   - name: left
     azimuth_deg: 35
+    level_db: -36
     speech:
       - {start_s: 6.0, sound: cards_5}
       - {start_s: 14.2, sound: cards_2}
   - name: right
     azimuth_deg: -50
+    level_db: -36
     speech:
       - {start_s: 9.7, sound: orders_1}
       - {start_s: 11.8, sound: orders_3}
 noises:
-  - {sound: pink, level_db: -58}
+  - {sound: pink, level_db: -62}

@@ -1,0 +1,68 @@
+"""`binloc listen`: talkers around a live pair of microphones, until Ctrl-C."""
+
+import argparse
+import logging
+from contextlib import suppress
+
+from binloc_ros.cli import common
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.io.microphone_settings import MicrophoneSettings
+
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--duration", metavar="S", type=float, default=float("inf"), help="stop after this long"
+    )
+    common.add_model_argument(parser)
+    common.add_output_arguments(parser)
+    microphone = ["device", "channels", "channel_count", "sample_rate"]
+    common.add_settings(parser, MicrophoneSettings, microphone, title="microphones")
+    common.add_settings(parser, TrackerSettings, ["seats_deg", "timeout_s"], title="tracker")
+    common.add_ear_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from binloc_ros.api import Pipeline
+    from binloc_ros.display.compass import Compass
+    from binloc_ros.display.lines import state_json
+    from binloc_ros.display.plot import Timeline
+    from binloc_ros.io.microphone import Microphone
+    from binloc_ros.io.recording import EarWatch
+
+    with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
+        pipeline = Pipeline(
+            args.model,
+            microphone.sample_rate,
+            tracker=common.read_settings(args, TrackerSettings),
+            turning=TurnSettings(policy="off"),
+            ears=common.read_settings(args, EarSettings),
+        )
+        watch = EarWatch(microphone.sample_rate, pipeline.localiser.ears)
+        timeline = Timeline()
+        note = f"{microphone.name} at {microphone.sample_rate} Hz. Ctrl-C stops."
+        microphone.read()  # What came in while the model loaded is stale.
+        origin_ns, dropped = None, microphone.dropped
+
+        with suppress(KeyboardInterrupt), Compass(quiet=args.json) as compass:
+            for packet in microphone.packets(on_problem=_log.warning):
+                origin_ns = origin_ns or packet.stamp_ns
+                if packet.stamp_ns - origin_ns >= args.duration * 1e9:
+                    break
+                if microphone.dropped > dropped:
+                    _log.warning("fell behind, and dropped %d blocks", microphone.dropped - dropped)
+                    dropped = microphone.dropped
+                watch.push(packet.samples)
+                update = pipeline.push(packet.samples, packet.stamp_ns)
+                for state in update.states:
+                    compass.show(state, note)
+                    if args.json:
+                        print(state_json(state, origin_ns), flush=True)
+                if args.plot:
+                    timeline.add_frames(update.frames)
+                    timeline.add_states(update.states)
+    if args.plot:
+        timeline.save(args.plot, microphone.name)

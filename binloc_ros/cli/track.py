@@ -1,0 +1,70 @@
+"""`binloc track`: talkers over time, each line from the audio up to then."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from binloc_ros.cli import common
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.turning.settings import TurnSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_model_argument(parser)
+    common.add_output_arguments(parser)
+    common.add_input_arguments(parser)
+    common.add_settings(parser, TrackerSettings, title="tracker")
+    common.add_ear_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from binloc_ros.api import Pipeline
+    from binloc_ros.core.pipeline import Update
+    from binloc_ros.display import lines
+    from binloc_ros.display.plot import Timeline
+    from binloc_ros.io.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
+    from binloc_ros.io.recording import with_ears_checked
+
+    recording = common.open_input(args)
+    pipeline = Pipeline(
+        args.model,
+        recording.sample_rate,
+        tracker=common.read_settings(args, TrackerSettings),
+        turning=TurnSettings(policy="off"),
+        ears=common.read_settings(args, EarSettings),
+    )
+    recording = with_ears_checked(recording, pipeline.localiser.ears)
+    origin_ns = recording.start_ns
+    timeline = Timeline(origin_ns) if args.plot else None
+    table = lines.SpeechTable()
+
+    def report(update: Update) -> None:
+        for state in update.states:
+            if args.json:
+                print(lines.state_json(state, origin_ns))
+            elif rows := table.push(state, origin_ns):
+                print(*rows, sep="\n")
+        if timeline:
+            timeline.add_frames(update.frames)
+            timeline.add_states(update.states)
+
+    if not args.json:
+        print(lines.SPEECH_HEADING)
+    with common.progress("Tracking", recording.duration_s, show=not sys.stdout.isatty()) as heard:
+        for event in recording:
+            match event:
+                case AudioBlock(stamp_ns, samples):
+                    report(pipeline.push(samples, stamp_ns))
+                    heard(len(samples) / recording.sample_rate)
+                case HeadAngles():
+                    pipeline.push_head(*event)
+                case BaseYaw():
+                    pipeline.push_base(*event)
+                case RobotSpeaking():
+                    pipeline.push_robot_speaking(*event)
+    report(pipeline.flush())
+    for row in table.flush():
+        print(row)
+    if timeline:
+        timeline.save(args.plot, Path(args.input).name)

@@ -1,0 +1,1 @@
+"""Results for people and programs: lines of text, a live compass and pictures."""

@@ -1,0 +1,154 @@
+"""The picture of a `Timeline`: direction against time, in the fixed frame."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from binloc_ros.core.angles import wrap
+from binloc_ros.display.colours import talker_colour
+from binloc_ros.display.from_above import INK, draw_moment, moments
+
+if TYPE_CHECKING:
+    from binloc_ros.display.plot import Timeline
+
+_EVIDENCE = LinearSegmentedColormap.from_list("evidence", ["#ffffff", "#aab6c5", "#3b4a60"])
+_TICKS = {180: "behind 180°", 90: "left 90°", 0: "ahead 0°", -90: "right -90°", -180: "-180°"}
+_HALO = [withStroke(linewidth=3.5, foreground="white")]
+_STYLES: dict[str, dict[str, Any]] = {
+    "truth": {"color": "#ffe066", "linewidth": 17, "alpha": 0.45, "solid_capstyle": "butt"},
+    "head": {"color": INK, "linewidth": 1.3},
+    "talker speaks": {"linewidth": 2.6},
+    "is silent": {"linewidth": 1, "alpha": 0.6},
+    "other side possible": {"linewidth": 2, "linestyle": (0, (1, 1.2))},
+    "strongest": {"marker": "o", "markersize": 6, "linestyle": "", "markeredgecolor": "white"},
+    "weaker": {"marker": "D", "markersize": 5, "linestyle": "", "markeredgecolor": "white"},
+}
+_MOST_LABELS = 24
+
+
+def draw(timeline: "Timeline", title: str, from_above: bool) -> Figure:
+    """The evidence as shading, with whatever else the timeline holds drawn over it."""
+    shown = moments(timeline.states) if from_above else []
+    figure = Figure((11, 6.8 if shown else 4.6), dpi=130, layout="constrained")
+    if shown:
+        top, bottom = figure.subfigures(2, height_ratios=(2.5, 4.3))
+        views = top.subplots(1, len(shown), squeeze=False)[0]
+        for view, (column, caption) in zip(views, shown, strict=True):
+            (time_s,) = timeline.time_s([column])
+            draw_moment(view, timeline.states[column], f"{time_s:.1f} s  {caption}")
+    axes = (bottom if shown else figure).subplots()
+
+    painter = _Painter(axes, timeline)
+    painter.evidence()
+    painter.truth()
+    painter.head()
+    painter.talkers()
+    painter.chunks()
+
+    axes.set_yticks(list(_TICKS), list(_TICKS.values()))
+    axes.set(xlabel="time (s)", ylim=(-185, 185))
+    axes.grid(axis="y", color="#dee2e6", linewidth=0.6)
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    axes.legend(
+        handles=painter.legend(),
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.13),
+        ncols=6,
+        frameon=False,
+    )
+    figure.suptitle(title, x=0.01, ha="left", weight="bold", color=INK, parse_math=False)
+    return figure
+
+
+class _Painter:
+    def __init__(self, axes: Axes, timeline: "Timeline") -> None:
+        self._axes = axes
+        self._timeline = timeline
+        self._used: dict[str, dict[str, Any]] = {}
+
+    def evidence(self) -> None:
+        intensity = self._timeline.intensity()
+        (end_s,) = self._timeline.time_s([len(intensity) - 1])
+        end_s += self._timeline.time_s([0])[0]
+        self._axes.imshow(
+            np.vstack([intensity.T, intensity.T[:1]]),
+            cmap=_EVIDENCE,
+            norm=PowerNorm(0.7, 0, max(np.percentile(intensity.max(1), 95), 0.05)),
+            aspect="auto",
+            origin="lower",
+            extent=(0, end_s, -182.5, 182.5),
+        )
+        self._axes.set_xlim(0, end_s)
+
+    def truth(self) -> None:
+        for azimuth in np.transpose(list(self._timeline.truth.values())):
+            self._line("truth", list(self._timeline.truth), azimuth, zorder=1)
+
+    def head(self) -> None:
+        head = dict(sorted(self._timeline.head.items()))
+        if any(head.values()):
+            self._line("head", list(head), list(head.values()), zorder=4)
+
+    def talkers(self) -> None:
+        tracks: dict[int, list[tuple]] = {}
+        for column, state in self._timeline.states.items():
+            for talker in state.talkers:
+                row = column, talker.azimuth, talker.mirror, talker.speaking, talker.side_open
+                tracks.setdefault(talker.id, []).append(row)
+        for id, rows in tracks.items():
+            columns, azimuth, mirror, speaking, side_open = map(np.array, zip(*rows, strict=True))
+            colour = talker_colour(id)
+            for name, angle in {
+                "talker speaks": np.where(speaking, azimuth, np.nan),
+                "is silent": azimuth,
+                "other side possible": np.where(side_open & speaking, mirror, np.nan),
+            }.items():
+                self._line(name, columns, angle, color=colour, zorder=3)
+            if len(tracks) <= _MOST_LABELS:
+                self._axes.annotate(
+                    str(id),
+                    (self._timeline.time_s(columns[:1])[0], np.degrees(azimuth[0])),
+                    (-4, 0),
+                    textcoords="offset points",
+                    ha="right",
+                    va="center",
+                    color=colour,
+                    weight="bold",
+                    path_effects=_HALO,
+                )
+
+    def chunks(self) -> None:
+        found = [
+            (column, azimuth, rank > 0)
+            for column, azimuths in self._timeline.chunks.items()
+            for rank, azimuth in enumerate(azimuths)
+        ]
+        for is_weaker, name in enumerate(["strongest", "weaker"]):
+            if points := [point[:2] for point in found if point[2] == is_weaker]:
+                columns, azimuth = zip(*points, strict=True)
+                self._line(name, columns, azimuth, color=talker_colour(is_weaker), zorder=3)
+
+    def legend(self) -> list:
+        lines = [
+            Line2D([], [], label=name, **style | {"linewidth": min(style.get("linewidth", 1), 9)})
+            for name, style in self._used.items()
+        ]
+        return [Patch(color=_EVIDENCE(0.6), label="what the ears hear"), *lines]
+
+    def _line(self, name: str, columns: Any, angle: Any, **options: Any) -> None:
+        """Angles in radians, with a break wherever they wrap or jump to the other side."""
+        degrees = np.degrees(wrap(np.asarray(angle, float)))
+        if np.isnan(degrees).all():
+            return
+        jumps = np.flatnonzero(np.abs(np.diff(degrees)) > (180 if name == "head" else 20)) + 1
+        time_s = np.insert(self._timeline.time_s(columns), jumps, np.nan)
+        style = _STYLES[name] | options
+        self._axes.plot(time_s, np.insert(degrees, jumps, np.nan), **style)
+        self._used.setdefault(name, style)

@@ -1,0 +1,130 @@
+"""A sound file or a bag, with or without a log of the neck, as one stream of events."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from binloc_ros.core.checks.ears import EarMonitor
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.io.audio import AudioFile
+from binloc_ros.io.bags import is_bag, read_bag
+from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
+from binloc_ros.io.head_log import read_head_log
+
+_OPENING_S = 10.0
+_CHECK_EVERY_S = 2.0
+_READINGS_AHEAD_NS = 3 * 10**9
+"""A block, and as far as `EarSettings.latency_s` can shift the audio."""
+
+_log = logging.getLogger(__name__)
+
+
+def open_recording(
+    path: str | Path,
+    head_angles: str | Path | None = None,
+    channels: Sequence[int] | None = None,
+    *,
+    audio_topic: str | None = None,
+    joint_topic: str | None = None,
+    joint: str | None = None,
+) -> Recording:
+    """Open `path` to be read once. A log of `head_angles` takes the place of a bag's joint."""
+    if is_bag(path):
+        recording = _with_start(read_bag(path, channels, audio_topic, joint_topic, joint))
+    elif audio_topic or joint_topic or joint:
+        raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
+    else:
+        file = AudioFile(path, channels)
+        recording = Recording(file.sample_rate, _stamped(file), file.duration_s)
+    if head_angles is None:
+        return recording
+    stamp_ns, angle = read_head_log(head_angles, recording.duration_s)
+    log = HeadAngles(stamp_ns + recording.start_ns, angle)
+    return replace(recording, events=_with_log(recording.events, log))
+
+
+class EarWatch:
+    """Warns once of each fault that shows in the ears."""
+
+    def __init__(self, sample_rate: int, ears: EarSettings) -> None:
+        self._monitor = EarMonitor(sample_rate, ears)
+        self._interval = _CHECK_EVERY_S * sample_rate
+        self._unchecked = 0
+        self._warned: set[str] = set()
+
+    def push(self, samples: np.ndarray) -> None:
+        """Take raw samples [n, 2]."""
+        self._monitor.push(samples)
+        self._unchecked += len(samples)
+        if self._unchecked >= self._interval:
+            self.warn()
+
+    def warn(self) -> None:
+        """Check now."""
+        self._unchecked = 0
+        for finding in self._monitor.findings():
+            if finding.code not in self._warned:
+                self._warned.add(finding.code)
+                _log.warning("%s", finding.message)
+
+
+def with_ears_checked(recording: Recording, ears: EarSettings) -> Recording:
+    """The same recording, refused at once if it opens without two working ears.
+
+    Lesser faults, and those that begin later, are warnings.
+    """
+    monitor, opening, samples = EarMonitor(recording.sample_rate, ears), [], 0
+    for event in recording:
+        opening.append(event)
+        if isinstance(event, AudioBlock):
+            monitor.push(event.samples)
+            samples += len(event.samples)
+            if samples >= _OPENING_S * recording.sample_rate:
+                break
+    if fatal := [finding.message for finding in monitor.findings() if finding.fatal]:
+        raise BinlocError(fatal[0])
+
+    def watched() -> Iterator[Event]:
+        watch = EarWatch(recording.sample_rate, ears)
+        for event in chain(opening, recording):
+            if isinstance(event, AudioBlock):
+                watch.push(event.samples)
+            yield event
+        watch.warn()
+
+    return replace(recording, events=watched())
+
+
+def _stamped(file: AudioFile) -> Iterator[Event]:
+    done = 0
+    for samples in file.blocks():
+        yield AudioBlock(done * 10**9 // file.sample_rate, samples)
+        done += len(samples)
+
+
+def _with_start(recording: Recording) -> Recording:
+    seen = []
+    for event in recording.events:
+        seen.append(event)
+        if isinstance(event, AudioBlock):
+            return replace(recording, events=chain(seen, recording), start_ns=event.stamp_ns)
+    raise BinlocError("the bag holds no audio")
+
+
+def _with_log(events: Iterator[Event], log: HeadAngles) -> Iterator[Event]:
+    """Put before each block the readings that cover it, the first beyond it included."""
+    done = 0
+    for event in events:
+        if isinstance(event, AudioBlock):
+            until_ns = event.stamp_ns + _READINGS_AHEAD_NS
+            stop = min(int(np.searchsorted(log.stamp_ns, until_ns)) + 1, len(log.stamp_ns))
+            if stop > done:
+                yield HeadAngles(log.stamp_ns[done:stop], log.angle[done:stop])
+                done = stop
+        if not isinstance(event, HeadAngles):
+            yield event
