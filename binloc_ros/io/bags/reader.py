@@ -1,0 +1,146 @@
+"""A bag as a `Recording`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.io.audio import ear_channels
+from binloc_ros.io.bags import choosing, types
+from binloc_ros.io.bags.batching import Batcher
+from binloc_ros.io.bags.joint_states import JointReader
+from binloc_ros.io.bags.storage import Bag
+from binloc_ros.io.events import AudioBlock, BaseYaw, Event, Recording, RobotSpeaking
+from binloc_ros.io.orientation import yaw_of
+from binloc_ros.io.pcm import AudioDecoder, stamp_of
+from binloc_ros.io.sample_clock import SampleClock
+
+_SAME_CLOCK_NS = 2 * 10**9
+
+
+def read_bag(
+    path: str | Path,
+    channels: Sequence[int] | None = None,
+    audio_topic: str | None = None,
+    joint_topic: str | None = None,
+    joint: str | None = None,
+) -> Recording:
+    """The ears and the neck in a bag, with stamps that count from the first audio sample.
+
+    Topics and the joint are found where there is only one choice. `odom` and `robot_speaking`
+    are read if they are in the audio's namespace.
+    """
+    with ExitStack() as cleanup:
+        bag = cleanup.enter_context(closing(Bag(path)))
+        with bag.reading():
+            audio = _Audio(bag, choosing.choose_audio(bag, audio_topic), channels)
+            neck = choosing.choose_joint(bag, joint_topic, joint)
+        cleanup.pop_all()
+    return Recording(audio.sample_rate, _events(bag, audio, neck), bag.duration_s)
+
+
+class _Audio:
+    """One audio topic, with its description."""
+
+    def __init__(self, bag: Bag, topic: str, channels: Sequence[int] | None) -> None:
+        self.topic, self.info_topic = topic, choosing.choose_audio_info(bag, topic)
+        self._name = f"{topic} in {bag.path}"
+        self._ears = (0, 1) if channels is None else tuple(channels)
+        self._info = next(bag.messages([self.info_topic]))[2] if self.info_topic else None
+
+        self._rewind()
+        _, recorded_ns, message = next(bag.messages([topic]))
+        first = self.blocks(recorded_ns, message, check_rate=False)[0]
+        assert self._decoder.format
+        ear_channels(self._decoder.format.channels, channels, self._name)
+        self.sample_rate = self._decoder.format.sample_rate
+        self.start_ns = first.stamp_ns
+        self.first_lag_ns = self.lag_ns(recorded_ns, first)
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self._decoder, self._clock = AudioDecoder(self._ears), SampleClock()
+        if self._info:
+            self.describe(self._info)
+
+    def lag_ns(self, recorded_ns: int, block: AudioBlock) -> int:
+        """How far the recorder's clock is ahead of the audio's."""
+        return recorded_ns - block.stamp_ns - len(block.samples) * 10**9 // self.sample_rate
+
+    def describe(self, info: Any) -> None:
+        self._decoder.push_info(info)
+
+    def blocks(self, recorded_ns: int, message: Any, check_rate: bool = True) -> list[AudioBlock]:
+        """The samples in a message. Those with no stamp are timed by when they were recorded."""
+        try:
+            packets = self._decoder.push(message)
+        except BinlocError as error:
+            raise BinlocError(f"{self._name}: {error}") from error
+        if check_rate and any(packet.sample_rate != self.sample_rate for packet in packets):
+            raise BinlocError(f"{self._name} changes its sample rate part of the way through")
+        return [
+            AudioBlock(
+                item.stamp_ns or self._clock.stamp(recorded_ns, item.duration_ns), item.samples
+            )
+            for item in packets
+        ]
+
+
+def _events(bag: Bag, audio: _Audio, neck: tuple[str, str] | None) -> Iterator[Event]:
+    joint_topic, joint = neck or (None, "")
+    odom_topic = choosing.choose_beside(bag, audio.topic, "odom", types.ODOMETRY)
+    speaking_topic = choosing.choose_beside(bag, audio.topic, "robot_speaking", types.BOOL)
+    topics = [audio.topic, audio.info_topic, joint_topic, odom_topic, speaking_topic]
+    batcher = Batcher(audio.sample_rate)
+    clocks = _Clocks(bag, audio)
+    neck_reader = JointReader(joint)
+
+    with closing(bag), bag.reading():
+        for topic, recorded_ns, message in bag.messages(list(filter(None, topics)), joint_topic):
+            if topic == joint_topic:
+                if reading := neck_reader.read(message):
+                    batcher.push_head(clocks.reading(topic, recorded_ns, reading[0]), reading[1])
+            elif topic == audio.topic:
+                for block in audio.blocks(recorded_ns, message):
+                    batcher.push_audio(clocks.audio(recorded_ns, block), block.samples)
+            elif topic == audio.info_topic:
+                audio.describe(message)
+            elif topic == odom_topic:
+                yaw = yaw_of(message.pose.pose.orientation)
+                batcher.push(BaseYaw(clocks.reading(topic, recorded_ns, stamp_of(message)), yaw))
+            else:
+                stamp_ns = clocks.reading(topic, recorded_ns, 0)
+                batcher.push(RobotSpeaking(stamp_ns, bool(message.data)))
+            if batcher.ready:
+                yield from batcher.take()
+    batcher.flush()
+    yield from batcher.take()
+
+
+class _Clocks:
+    """Puts every stamp on the audio's clock, counted from its first sample."""
+
+    def __init__(self, bag: Bag, audio: _Audio) -> None:
+        self._path, self._audio = bag.path, audio
+        self._heard_ns: int | None = None
+        self._lag_ns = audio.first_lag_ns
+        self._checked: set[str] = set()
+
+    def audio(self, recorded_ns: int, block: AudioBlock) -> int:
+        self._heard_ns, self._lag_ns = recorded_ns, self._audio.lag_ns(recorded_ns, block)
+        return block.stamp_ns - self._audio.start_ns
+
+    def reading(self, topic: str, recorded_ns: int, stamp_ns: int) -> int:
+        """A reading with no stamp belongs with the audio that was recorded at the same time."""
+        expected_ns = recorded_ns - self._lag_ns
+        stamp_ns = stamp_ns or expected_ns
+        if topic not in self._checked and self._heard_ns is not None:
+            self._checked.add(topic)
+            if abs(stamp_ns - expected_ns) > _SAME_CLOCK_NS + recorded_ns - self._heard_ns:
+                raise BinlocError(
+                    f"{topic} and {self._audio.topic} in {self._path} were stamped by different "
+                    f"clocks, {(stamp_ns - expected_ns) / 1e9:+.1f} s apart, so they cannot be "
+                    "aligned; record them with the same use_sim_time, on synchronised hosts"
+                )
+        return stamp_ns - self._audio.start_ns

@@ -1,0 +1,119 @@
+"""Events into an MCAP bag, as a robot would have recorded them."""
+
+import math
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.hearing.ears import as_float
+from binloc_ros.io.atomic import atomic_path
+from binloc_ros.io.bags import types
+from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording
+
+_TOPICS = {
+    types.AUDIO: "/binloc/audio",
+    types.AUDIO_INFO: "/binloc/audio_info",
+    types.JOINT_STATE: "/joint_states",
+    types.ODOMETRY: "/binloc/odom",
+    types.BOOL: "/binloc/robot_speaking",
+}
+_MESSAGE_S = 0.04
+_INFO_PERIOD_NS = 10**9
+_ORIGIN_NS = 10**9
+"""Where `write_bag` puts time zero, since a stamp of zero means no stamp in ROS."""
+
+
+def write_bag(path: str | Path, recording: Recording) -> None:
+    """Write a recording whose stamps count from zero."""
+    with BagWriter(path, recording.sample_rate) as bag:
+        for event in recording:
+            bag.write(event._replace(stamp_ns=event.stamp_ns + _ORIGIN_NS))  # type: ignore[arg-type]
+
+
+class BagWriter:
+    """A context manager. The bag appears when it ends well, and never replaces another."""
+
+    def __init__(self, path: str | Path, sample_rate: int, joint: str = "head_yaw") -> None:
+        self._path, self._sample_rate, self._joint = Path(path), sample_rate, joint
+        self._connections: dict[str, Any] = {}
+        self._described_ns: int | None = None
+
+    def __enter__(self) -> "BagWriter":
+        if self._path.exists():
+            raise BinlocError(f"{self._path} exists already, and a bag is never overwritten")
+        types.require_rosbags()
+        from rosbags.rosbag2 import StoragePlugin, Writer
+
+        self._store = types.known_types()
+        with ExitStack() as cleanup:
+            draft = cleanup.enter_context(atomic_path(self._path))
+            self._writer = cleanup.enter_context(
+                Writer(draft, version=8, storage_plugin=StoragePlugin.MCAP)
+            )
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._cleanup.__exit__(*exception)
+
+    def write(self, event: Event) -> None:
+        if isinstance(event, AudioBlock):
+            self._write_audio(event)
+        elif isinstance(event, HeadAngles):
+            none = np.empty(0)
+            for stamp_ns, angle in zip(event.stamp_ns.tolist(), event.angle, strict=True):
+                header, position = self._header(stamp_ns, ""), np.array([angle], float)
+                self._write(
+                    types.JOINT_STATE, stamp_ns, header, [self._joint], position, none, none
+                )
+        elif isinstance(event, BaseYaw):
+            self._write_odometry(event)
+        else:
+            self._write(types.BOOL, event.stamp_ns, event.speaking)
+
+    def _write_audio(self, block: AudioBlock) -> None:
+        rate, samples = self._sample_rate, as_float(block.samples).astype("<f4", copy=False)
+        step = round(_MESSAGE_S * rate)
+        for start in range(0, len(samples), step):
+            part = samples[start : start + step]
+            stamp_ns = block.stamp_ns + start * 10**9 // rate
+            if self._described_ns is None or abs(stamp_ns - self._described_ns) >= _INFO_PERIOD_NS:
+                self._described_ns = stamp_ns
+                self._write(types.AUDIO_INFO, stamp_ns, 2, rate, "F32LE", 64 * rate, "wave")
+            data = self._new(types.UNSTAMPED_AUDIO, part.view(np.uint8).ravel())
+            end_ns = stamp_ns + len(part) * 10**9 // rate
+            self._write(types.AUDIO, end_ns, self._header(stamp_ns, "head"), data)
+
+    def _write_odometry(self, base: BaseYaw) -> None:
+        def geometry(name: str, *fields: Any) -> Any:
+            return self._new(f"geometry_msgs/msg/{name}", *fields)
+
+        turn = geometry("Quaternion", 0.0, 0.0, math.sin(base.yaw / 2), math.cos(base.yaw / 2))
+        pose = geometry("Pose", geometry("Point", 0.0, 0.0, 0.0), turn)
+        zero = geometry("Vector3", 0.0, 0.0, 0.0)
+        self._write(
+            types.ODOMETRY,
+            base.stamp_ns,
+            self._header(base.stamp_ns, "odom"),
+            "base_link",
+            geometry("PoseWithCovariance", pose, np.zeros(36)),
+            geometry("TwistWithCovariance", geometry("Twist", zero, zero), np.zeros(36)),
+        )
+
+    def _header(self, stamp_ns: int, frame: str) -> Any:
+        stamp = self._new("builtin_interfaces/msg/Time", *divmod(int(stamp_ns), 10**9))
+        return self._new("std_msgs/msg/Header", stamp, frame)
+
+    def _new(self, message_type: str, *fields: Any) -> Any:
+        return self._store.types[message_type](*fields)
+
+    def _write(self, message_type: str, recorded_ns: int, *fields: Any) -> None:
+        if message_type not in self._connections:
+            self._connections[message_type] = self._writer.add_connection(
+                _TOPICS[message_type], message_type, typestore=self._store
+            )
+        data = self._store.serialize_cdr(self._new(message_type, *fields), message_type)
+        self._writer.write(self._connections[message_type], int(recorded_ns), data)
