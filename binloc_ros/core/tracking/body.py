@@ -10,8 +10,10 @@ from binloc_ros.core.tracking.settings import TrackerSettings
 
 _ECHO_NS = 500_000_000
 """The robot's voice is still in the room, and in the model's memory, this long after it stops."""
-_STALE_NS = 10**9
-"""A neck that has not been read for this long may be anywhere."""
+_STOPPED_NS = 10**9
+"""Readings that are overdue by this much are no longer waited for."""
+_BETWEEN_READINGS = 0.1
+"""How many readings an angle that is interpolated between two noisy ones is worth."""
 _LONGEST_STEP_S = 3600.0
 
 
@@ -27,6 +29,8 @@ class Pose(NamedTuple):
     """The inverse of the variance of `neck`: infinite if it is exact, 0 if there is no reading."""
     muted: bool
     """Whether the robot's own voice covers the step."""
+    sources: tuple[bool, bool]
+    """Whether the neck, and whether the base, has ever been read."""
 
 
 class Body:
@@ -46,38 +50,40 @@ class Body:
         if speaking != (self._voice[-1][1] if self._voice else False):
             self._voice.append((stamp_ns, speaking))
 
-    def known_until(self, start_ns: int, now_ns: int) -> int:
-        """The latest stamp that need wait no longer for readings, when audio has reached `now_ns`.
+    def known_until(self, start_ns: int, block_ns: int, now_ns: int) -> int:
+        """The latest stamp that need wait no longer for readings.
 
-        A source of readings that has fallen further behind than we wait, or that has not shown
-        up so long after the `start_ns` of the audio, holds nothing up.
+        The audio began at `start_ns`, and its last block runs from `block_ns` to `now_ns`.
+        Readings that have stopped, or never came, hold nothing up.
         """
-        until_ns, overdue_ns = now_ns, now_ns - self._wait_ns
-        neck_ns = start_ns - 1 if self.neck.newest_ns is None else self.neck.newest_ns
-        for newest_ns in (neck_ns, self.base.newest_ns):
-            if (
-                newest_ns is not None
-                and overdue_ns - _STALE_NS * (newest_ns >= start_ns) < newest_ns
-            ):
-                until_ns = min(until_ns, max(newest_ns, overdue_ns))
+        if self.neck.newest_ns is None and now_ns - start_ns < self._wait_ns:
+            return start_ns - 1
+        until_ns = now_ns
+        for newest_ns in (self.neck.newest_ns, self.base.newest_ns):
+            if newest_ns is not None and newest_ns > block_ns - self._wait_ns - _STOPPED_NS:
+                until_ns = min(until_ns, max(newest_ns, block_ns - self._wait_ns))
         return until_ns
 
     def pose(self, after_ns: int, stamp_ns: int) -> Pose:
         """The pose for the step between two stamps."""
         dt = min(max(stamp_ns - after_ns, HOP_NS) / 1e9, _LONGEST_STEP_S)
-        base = 0.0 if self.base.newest_ns is None else self.base.angle_at(stamp_ns)
+        sources = self.neck.newest_ns is not None, self.base.newest_ns is not None
+        base = self.base.angle_at(stamp_ns) if sources[1] else 0.0
+        muted = bool(self._voice) and self._muted(stamp_ns)
+        return Pose(stamp_ns, dt, base, *self._read_neck(after_ns, stamp_ns), muted, sources)
+
+    def _read_neck(self, after_ns: int, stamp_ns: int) -> tuple[float, float]:
         if self.neck.newest_ns is None:
             # Seats can tell where the head points. Without them, its own frame is the fixed one.
-            neck, precision = 0.0, 0.0 if self._seated else math.inf
-        elif self._variance:
-            neck, readings = self.neck.mean(after_ns, stamp_ns)
-            precision = readings / self._variance
-        else:
-            neck = self.neck.angle_at(stamp_ns)
-            precision = math.inf if stamp_ns - self.neck.newest_ns < 2 * HOP_NS else 0.0
-        return Pose(
-            stamp_ns, dt, base, neck, precision, bool(self._voice) and self._muted(stamp_ns)
-        )
+            return 0.0, 0.0 if self._seated else math.inf
+        if self.neck.newest_ns <= after_ns:
+            return self.neck.angle_at(stamp_ns), 0.0
+        if not self._variance:
+            return self.neck.angle_at(stamp_ns), math.inf
+        angle, readings = self.neck.mean(after_ns, stamp_ns)
+        if not readings:
+            angle, readings = self.neck.angle_at(stamp_ns), _BETWEEN_READINGS
+        return angle, readings / self._variance
 
     def _muted(self, stamp_ns: int) -> bool:
         """Changes alternate, and the first one kept is always a start."""

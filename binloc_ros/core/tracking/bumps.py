@@ -11,10 +11,7 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTH_STEP
 from binloc_ros.core.kernels import kernel
-
-MAX_BUMPS = 5
-BUMP = np.dtype([(name, "f8") for name in ("lateral", "variance", "mass", "front")])
-"""`mass` is the expected number of talkers in the bump, and `front` the share of it in front."""
+from binloc_ros.core.tracking.records import MAX_BUMPS, subroutine
 
 _RIGHT_EAR = AZIMUTH_COUNT // 4
 _LATERALS = AZIMUTH_COUNT // 2 + 1
@@ -25,23 +22,26 @@ _WIDTH_SHARE = 0.5
 """How much of a bump's own variance is doubt about its centre."""
 _NOISE_AHEAD = math.radians(2.0)
 _NOISE_ASIDE = math.radians(6.0)
+"""How much more a bump's centre scatters on the ear axis than straight ahead."""
 
 
 @kernel
-def find_bumps(probability: np.ndarray, count: np.ndarray, bumps: np.ndarray) -> int:
-    """Fill `bumps` from a few frames' posteriors, highest first, and say how many there are."""
-    folded, front = np.zeros(_LATERALS), np.zeros(_LATERALS)
-    for frame in range(len(count)):
-        # Later frames have heard more.
-        weight = count[frame] * 2 * (frame + 1) / (len(count) * (len(count) + 1))
-        for column in range(_LATERALS):
-            ahead = probability[frame, _RIGHT_EAR + column]
-            behind = probability[frame, _RIGHT_EAR - column]
-            images = 0.5 if column == 0 or column == _LATERALS - 1 else 1.0
-            front[column] += weight * images * ahead
-            folded[column] += weight * images * (ahead + behind)
+def find_bumps(rooms: np.ndarray, probability: np.ndarray, count: np.ndarray) -> None:
+    """Fill the room's bumps from a few frames' posteriors, highest first."""
+    room, frames = rooms[0], len(count)
+    folded, front = np.empty(_LATERALS), np.empty(_LATERALS)
+    for column in range(_LATERALS):
+        ahead = behind = 0.0
+        for frame in range(frames):
+            # Later frames have heard more.
+            weight = count[frame] * 2 * (frame + 1) / (frames * (frames + 1))
+            ahead += weight * probability[frame, _RIGHT_EAR + column]
+            behind += weight * probability[frame, _RIGHT_EAR - column]
+        share = 0.5 if column == 0 or column == _LATERALS - 1 else 1.0
+        folded[column], front[column] = share * (ahead + behind), share * ahead
 
-    for found in range(MAX_BUMPS):
+    room.bump_count = 0
+    for _ in range(MAX_BUMPS):
         peak = 0
         for column in range(_LATERALS):
             if folded[column] > folded[peak]:
@@ -54,18 +54,18 @@ def find_bumps(probability: np.ndarray, count: np.ndarray, bumps: np.ndarray) ->
             in_front += front[column]
             folded[column] = front[column] = 0.0
         if mass < _LEAST_MASS:
-            return found
-        bump, centre = bumps[found], first / mass
+            return
+        bump, centre = room.bumps[room.bump_count], first / mass
+        room.bump_count += 1
         bump.lateral = centre * AZIMUTH_STEP - math.pi / 2
-        bump.mass, bump.front = mass, in_front / mass
+        bump.mass, bump.front, bump.unexplained = mass, in_front / mass, 0.0
         bump.variance = (
             _WIDTH_SHARE * (second / mass - centre * centre) * AZIMUTH_STEP**2
             + (_NOISE_AHEAD + _NOISE_ASIDE * math.sin(bump.lateral) ** 6) ** 2
         )
-    return MAX_BUMPS
 
 
-@kernel
+@subroutine
 def _foot(folded: np.ndarray, peak: int, step: int) -> int:
     """The last column on the way down from a peak."""
     column = peak

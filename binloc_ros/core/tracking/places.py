@@ -1,31 +1,14 @@
 """Where one talker is, given one history of the head: the part that needs no sampling.
 
-`places` is [2 sides, 2 gaits]: Kalman filters for a direction and for its mirror image, each
-standing or walking, with weights that sum to 1. While the head is still, the two sides predict
-the same sound. Any rotation pulls their predictions apart, and the wrong one loses its weight.
+A track's four places are Kalman filters for a direction and for its mirror image, each standing
+or walking, with weights that sum to 1. While the head is still, the two sides predict the same
+sound. Any rotation pulls their predictions apart, and the wrong one loses its weight.
 """
 
 import math
 
-import numpy as np
-
-from binloc_ros.core.kernels import kernel
-from binloc_ros.core.tracking.kalman import (
-    BELIEF,
-    Record,
-    absorb,
-    correct,
-    gaussian,
-    place_at,
-    predict,
-    wrapped,
-)
-
-PLACE = np.dtype(BELIEF)
-VOICE = np.dtype([(name, "f8") for name in ("heard", "presence", "cue", "cue_steps")])
-"""How much a talker was `heard` in this step and of late (`presence`), both from 0 to 1; and the
-mean log odds of front against back (`cue`) in the steps heard from about this direction."""
-STANDING, WALKING = 0, 1
+from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at, predict, wrapped
+from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subroutine
 
 _SWAY = math.radians(1.5)
 """How far a standing talker strays in a second of speech."""
@@ -36,6 +19,8 @@ _STOPS_PER_S = 0.3
 _PACE = math.radians(25.0)
 """The spread of walkers' speeds, per second."""
 _PACE_CHANGE = math.radians(10.0)
+_LOST = math.radians(25.0)
+"""A silent walker whose place is this uncertain is taken to have stopped."""
 _SEAT_SPREAD = math.radians(3.0)
 _SEAT_MEMORY_S = 10.0
 
@@ -47,6 +32,8 @@ _CUE_LIMIT = 2.5
 """Front and back sound different on every head, so that their sound alone never settles a side."""
 _CUE_GAIN = 1.0
 _CUE_STEPS = 40.0
+_SIDE_TRUST = 0.8
+"""How much that sound counts when talkers compete for a bump."""
 _SETTLED = 0.01
 _TOLD_APART = math.radians(12.0)
 _EAR_AXIS = math.radians(72.0)
@@ -54,7 +41,7 @@ _TURNS_BACK = 0.2
 """The chance that a walker who reaches the ear axis does not cross it."""
 
 
-@kernel
+@subroutine
 def lateral_of(angle: float, yaw: float) -> tuple[float, float]:
     """A direction's angle from the median plane, and 1 if it is in front or -1 if behind."""
     relative = wrapped(angle - yaw)
@@ -63,71 +50,66 @@ def lateral_of(angle: float, yaw: float) -> tuple[float, float]:
     return math.copysign(math.pi, relative) - relative, -1.0
 
 
-@kernel
-def bias_variance(lateral: float) -> float:
+@subroutine
+def bias_variance(angle: float, yaw: float) -> float:
     """Of the error that stays however long one listens, since no head is quite the model's."""
-    return (_BIAS_AHEAD + _BIAS_ASIDE * (lateral / (math.pi / 2)) ** 2) ** 2
+    aside = lateral_of(angle, yaw)[0] / (math.pi / 2)
+    sigma = _BIAS_AHEAD + _BIAS_ASIDE * aside * aside
+    return sigma * sigma
 
 
-@kernel
-def side_weight(places: np.ndarray, side: int) -> float:
-    """The probability of one side."""
-    return places[side, STANDING].weight + places[side, WALKING].weight
+@subroutine
+def likeliest(track: Record) -> int:
+    """The index of the likelier gait on the likelier side."""
+    places = track.places
+    side = 0 if places[STANDING].weight + places[WALKING].weight >= 0.5 else 2
+    return side + (WALKING if places[side + WALKING].weight > places[side].weight else STANDING)
 
 
-@kernel
-def likeliest(places: np.ndarray) -> Record:
-    """The likelier gait of the likelier side."""
-    side = 0 if side_weight(places, 0) >= 0.5 else 1
-    return places[side, int(places[side, WALKING].weight > places[side, STANDING].weight)]
-
-
-@kernel
-def start(places: np.ndarray, bump: Record, yaw: float, doubt: float) -> None:
+@subroutine
+def start(track: Record, bump: Record, yaw: float, doubt: float) -> None:
     """A new talker, at both directions that could have made a bump."""
-    for side in range(2):
-        angle = wrapped(yaw + (math.pi - bump.lateral if side else bump.lateral))
-        variance = 2 * bump.variance + doubt
-        place_at(places[side, STANDING], 0.5 * (1 - _BORN_WALKING), angle, variance)
-        place_at(places[side, WALKING], 0.5 * _BORN_WALKING, angle, variance)
-        places[side, WALKING].rate_variance = _PACE**2
+    for index in range(4):
+        angle = wrapped(yaw + (bump.lateral if index < 2 else math.pi - bump.lateral))
+        weight = _BORN_WALKING if index % 2 == WALKING else 1 - _BORN_WALKING
+        place_at(track.places[index], weight / 2, angle, 2 * bump.variance + doubt)
+        track.places[index].rate_variance = _PACE * _PACE
+    track.presence, track.cue, track.cue_steps = bump.unexplained, 0.0, 0.0
 
 
-@kernel
-def move(places: np.ndarray, voice: Record, dt: float, yaw: float, turned: float) -> None:
+@subroutine
+def move(track: Record, dt: float, yaw: float, turned: float) -> None:
     """Let `dt` seconds pass, in which the head `turned` so far."""
-    sway = (_SILENT_SWAY**2 + voice.presence * _SWAY**2) * dt
-    for side in range(2):
-        standing, walking = places[side, STANDING], places[side, WALKING]
+    sway = (_SILENT_SWAY * _SILENT_SWAY + track.presence * _SWAY * _SWAY) * dt
+    for side in (0, 2):
+        standing, walking = track.places[side + STANDING], track.places[side + WALKING]
         if standing.weight + walking.weight == 0:
             continue
-        # A silent talker stays put: speech from elsewhere is somebody else.
-        standing.rate_variance = _PACE**2
-        absorb(walking, standing, standing.weight * (_STARTS_PER_S * dt * voice.presence + 1e-9))
-        absorb(standing, walking, walking.weight * min(_STOPS_PER_S * dt, 0.5))
-        place_at(standing, standing.weight, standing.angle, standing.variance + sway)
-        predict(walking, dt, 1.0, _PACE_CHANGE**2 * dt)
-        if walking.variance > _NEW_VIEW**2:
-            walking.weight *= 0.5
-            walking.rate = walking.covariance = walking.rate_variance = 0.0
-        new_bias = bias_variance(lateral_of(standing.angle, yaw)[0]) * turned / _NEW_VIEW
-        standing.variance += new_bias
+        # Only a speaking talker sets off: after a silence, speech from elsewhere is somebody else.
+        standing.rate_variance = _PACE * _PACE
+        absorb(walking, standing, standing.weight * min(_STARTS_PER_S * dt * track.presence, 0.5))
+        stopping = 1.0 if walking.variance > _LOST * _LOST else min(_STOPS_PER_S * dt, 0.5)
+        absorb(standing, walking, walking.weight * stopping)
+        new_bias = bias_variance(standing.angle, yaw) * turned / _NEW_VIEW
+        place_at(standing, standing.weight, standing.angle, standing.variance + sway + new_bias)
+        predict(walking, dt, 1.0, _PACE_CHANGE * _PACE_CHANGE * dt)
         walking.variance += new_bias
-    same_view = max(0.0, 1 - (turned + abs(likeliest(places).rate) * dt) / _NEW_VIEW)
-    voice.cue *= same_view
-    voice.cue_steps *= same_view
+    walked = abs(track.places[likeliest(track)].rate) * dt
+    same_view = max(0.0, 1 - (turned + walked) / _NEW_VIEW)
+    track.cue *= same_view
+    track.cue_steps *= same_view
 
 
-@kernel
-def stay_seated(places: np.ndarray, seat: float, dt: float) -> None:
+@subroutine
+def stay_seated(track: Record, seat: float, dt: float) -> None:
     """Let `dt` seconds pass for a talker who keeps near a known seat."""
-    place = places[0, STANDING]
-    kept = math.exp(-dt / _SEAT_MEMORY_S)
-    variance = _SEAT_SPREAD**2 + (place.variance - _SEAT_SPREAD**2) * kept * kept
+    place = track.places[STANDING]
+    kept = math.exp(-dt / _SEAT_MEMORY_S) * place.weight
+    variance = place.variance * kept * kept + _SEAT_SPREAD * _SEAT_SPREAD * (1 - kept * kept)
     place_at(place, 1.0, wrapped(seat + kept * wrapped(place.angle - seat)), variance)
 
 
-@kernel
+@subroutine
 def fit(place: Record, bump: Record, yaw: float, doubt: float) -> tuple[float, float, float]:
     """A place's weight times the density of a bump, how far off it is, and which way it faces.
 
@@ -141,65 +123,60 @@ def fit(place: Record, bump: Record, yaw: float, doubt: float) -> tuple[float, f
     return place.weight * density, facing * error, facing
 
 
-@kernel
-def likelihood(places: np.ndarray, bump: Record, yaw: float, doubt: float) -> float:
+@subroutine
+def likelihood(track: Record, bump: Record, yaw: float, doubt: float) -> float:
     """The density of a bump, if this talker made it."""
     total = 0.0
-    for side in range(2):
-        for gait in range(2):
-            density, _, facing = fit(places[side, gait], bump, yaw, doubt)
-            total += density * (1 + _SIDE_TRUST * facing * (2 * bump.front - 1))
+    for index in range(4):
+        density, _, facing = fit(track.places[index], bump, yaw, doubt)
+        total += density * (1 + _SIDE_TRUST * facing * (2 * bump.front - 1))
     return total
 
 
-_SIDE_TRUST = 0.8
-
-
-@kernel
-def observe(
-    places: np.ndarray, voice: Record, bump: Record, yaw: float, doubt: float, share: float
-) -> None:
+@subroutine
+def observe(track: Record, bump: Record, yaw: float, doubt: float, share: float) -> None:
     """Take in a bump that this talker made with probability `share`."""
-    voice.cue_steps = min(voice.cue_steps + share, _CUE_STEPS)
+    # The sound of front or back counts once per direction, as a mean, however long it lasts.
+    track.cue_steps = min(track.cue_steps + share, _CUE_STEPS)
     odds = _CUE_GAIN * math.log((bump.front + 0.02) / (1.02 - bump.front))
-    change = share * (odds - voice.cue) / (voice.cue_steps + 1)
-    change = min(max(voice.cue + change, -_CUE_LIMIT), _CUE_LIMIT) - voice.cue
-    voice.cue += change
+    cue = track.cue + share * (odds - track.cue) / (track.cue_steps + 1)
+    news = min(max(cue, -_CUE_LIMIT), _CUE_LIMIT) - track.cue
+    track.cue += news
 
     expected = 1e-30
-    for side in range(2):
-        for gait in range(2):
-            expected += fit(places[side, gait], bump, yaw, doubt)[0]
-    for side in range(2):
-        for gait in range(2):
-            place = places[side, gait]
-            if place.weight > 0:
-                density, error, facing = fit(place, bump, yaw, doubt)
-                if_heard = share * density / expected
-                weight = if_heard + (1 - share) * place.weight
-                correct(place, error, bump.variance + doubt, if_heard / weight)
-                place.weight = max(weight, 1e-12) * math.exp(0.5 * facing * change)
-    _weigh_sides(places, yaw)
+    for index in range(4):
+        expected += fit(track.places[index], bump, yaw, doubt)[0]
+    for index in range(4):
+        place = track.places[index]
+        if place.weight > 0:
+            density, error, facing = fit(place, bump, yaw, doubt)
+            if_heard = share * density / expected
+            weight = if_heard + (1 - share) * place.weight + 1e-12
+            correct(place, error, bump.variance + doubt, if_heard / weight)
+            place.weight = weight * math.exp(0.5 * facing * news)
+    _weigh_sides(track, yaw)
 
 
-@kernel
-def _weigh_sides(places: np.ndarray, yaw: float) -> None:
+@subroutine
+def _weigh_sides(track: Record, yaw: float) -> None:
     """Normalise. Drop a side that a turn has refuted, and bring it back on the ear axis."""
-    winner = 0 if side_weight(places, 0) >= side_weight(places, 1) else 1
-    loser = 1 - winner
-    won, lost = side_weight(places, winner), side_weight(places, loser)
-    chance = lost / (won + lost)
-    gait = int(places[winner, WALKING].weight > places[winner, STANDING].weight)
-    lateral = lateral_of(places[winner, gait].angle, yaw)[0]
-    if gait == WALKING and abs(lateral) > _EAR_AXIS:
-        for each in range(2):
-            places[loser, each] = places[winner, each]
-            places[loser, each].angle = wrapped(2 * yaw + math.pi - places[winner, each].angle)
-            places[loser, each].rate *= -1
+    places = track.places
+    total = places[0].weight + places[1].weight + places[2].weight + places[3].weight
+    for index in range(4):
+        places[index].weight /= total
+    best = likeliest(track)
+    winner, loser = best & 2, ~best & 2
+    chance = lost = places[loser + STANDING].weight + places[loser + WALKING].weight
+    won, lateral = 1 - lost, lateral_of(places[best].angle, yaw)[0]
+    if best % 2 == WALKING and abs(lateral) > _EAR_AXIS:
+        for gait in range(2):
+            places[loser + gait] = places[winner + gait]
+            image = places[loser + gait]
+            image.angle, image.rate = wrapped(2 * yaw + math.pi - image.angle), -image.rate
         lost, chance = won, _TURNS_BACK
-    elif 0 < chance < _SETTLED:
-        refuted = abs(lateral - lateral_of(places[loser, gait].angle, yaw)[0]) > _TOLD_APART
+    elif 0 < lost < _SETTLED:
+        refuted = abs(lateral - lateral_of(places[best ^ 2].angle, yaw)[0]) > _TOLD_APART
         chance = 0.0 if refuted else _SETTLED
-    for each in range(2):
-        places[winner, each].weight *= (1 - chance) / won
-        places[loser, each].weight *= chance / max(lost, 1e-300)
+    for gait in range(2):
+        places[winner + gait].weight *= (1 - chance) / won
+        places[loser + gait].weight *= chance / (lost + 1e-100)

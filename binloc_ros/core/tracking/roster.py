@@ -1,126 +1,164 @@
-"""Who exists, who speaks and who holds the floor: what all the particles have in common.
-
-Row n of the roster is talker n in every particle, oldest first, so that ids need no matching.
-"""
+"""Who exists, who speaks and who holds the floor: what all the particles have in common."""
 
 import math
 
-import numpy as np
+from binloc_ros.core.tracking.kalman import wrapped
+from binloc_ros.core.tracking.places import bias_variance, start
+from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, WALKING, Record, subroutine
 
-from binloc_ros.core.kernels import kernel
-from binloc_ros.core.tracking.kalman import Record, wrapped
-from binloc_ros.core.tracking.places import (
-    WALKING,
-    bias_variance,
-    lateral_of,
-    side_weight,
-)
-
-NOBODY = -1
-ENTRY = np.dtype(
-    [("id", "i8")]
-    + [(name, "f8") for name in ("heard", "evidence", "silent_s", "habit", "lead", "walking")]
-)
-"""A talker has the id `NOBODY` until there is enough `evidence`, in seconds of clear speech."""
-REPORT = np.dtype(
-    [
-        ("id", "i8"),
-        ("azimuth", "f8"),
-        ("sigma", "f8"),
-        ("speaking", "?"),
-        ("score", "f8"),
-        ("side_open", "?"),
-        ("mirror", "f8"),
-        ("side_probability", "f8"),
-    ]
-)
-"""The fields of a `Talker`."""
-
+_BIRTH_MASS = 0.35
+_SHARP = math.radians(5.0)
+"""No talker is born while the blur of a turn is more than this."""
 _CONVINCING = 0.45
 """Being heard more than this adds to the evidence for a new talker, and less takes from it."""
 _PROOF_S = 0.07
+_DISPROOF_S = -0.02
 _AUDIBLE = 0.4
 _HANGOVER_S = 0.2
+_SAME_PLACE = math.radians(7.0)
+_AT_A_STANDSTILL = 0.2
+_SIDE_SURE = 0.95
+_SAME_DIRECTION = math.radians(14.0)
+"""Two sides that are nearer each other than this leave nothing open."""
+
 _HABIT_S = 0.7
 _INTERRUPTION = 0.5
 _FLOOR_MARGIN = 0.15
 _FLOOR_LEAD_S = 0.015
-_SIDE_SURE = 0.95
-_SAME_DIRECTION = math.radians(14.0)
 
 
-@kernel
-def listen(entry: Record, dt: float) -> bool:
-    """Account for how much a talker was heard in this step; true if they have just proved real."""
-    entry.silent_s = 0.0 if entry.heard > _AUDIBLE else entry.silent_s + dt
-    entry.habit += min(dt / _HABIT_S, 1.0) * (entry.heard - entry.habit)
-    entry.evidence += (entry.heard - _CONVINCING) * dt
-    return entry.id == NOBODY and entry.evidence >= _PROOF_S
+@subroutine
+def call_roll(room: Record, dt: float) -> None:
+    """Sum each talker up, name those who have proved real, and drop those who are gone."""
+    for row in range(room.talker_count):
+        entry = room.roster[row]
+        _describe(room, row)
+        heard = entry.report.score
+        entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
+        entry.report.speaking = entry.silent_s < _HANGOVER_S
+        entry.habit += min(dt / _HABIT_S, 1.0) * (heard - entry.habit)
+        entry.evidence += (heard - _CONVINCING) * dt
+    if room.seated:
+        return
+    for row in range(room.talker_count - 1, -1, -1):
+        entry = room.roster[row]
+        unnamed = entry.report.id == NOBODY
+        disproved = unnamed and entry.evidence < _DISPROOF_S
+        if disproved or entry.silent_s > room.timeout_s or _join_elder(room, row):
+            _remove(room, row)
+        elif unnamed and entry.evidence >= _PROOF_S:
+            entry.report.id = room.next_id
+            room.next_id += 1
 
 
-@kernel
-def pass_floor(roster: np.ndarray, current: int, dt: float, pause_s: float) -> int:
-    """The id of whoever holds the floor now.
+@subroutine
+def welcome(room: Record) -> None:
+    """Start a talker in every particle for each bump that nobody accounts for."""
+    for index in range(0 if room.seated or room.blur > _SHARP else room.bump_count):
+        bump = room.bumps[index]
+        if bump.unexplained < _BIRTH_MASS:
+            continue
+        if room.talker_count == MAX_TALKERS:
+            longest_silent = 0
+            for row in range(MAX_TALKERS):
+                if room.roster[row].silent_s > room.roster[longest_silent].silent_s:
+                    longest_silent = row
+            _remove(room, longest_silent)
+        entry = room.roster[room.talker_count]
+        entry.report.id = NOBODY
+        entry.evidence = entry.silent_s = entry.habit = entry.lead = 0.0
+        for each in range(room.particle_count):
+            neck, track = room.particles[each].neck, room.particles[each].tracks[room.talker_count]
+            start(track, bump, room.base + neck.angle, neck.variance)
+            track.heard = bump.unexplained
+        room.talker_count += 1
 
-    It passes to a talker who has been heard more than its holder, by a cumulative-sum test.
+
+@subroutine
+def pass_floor(room: Record, dt: float) -> None:
+    """Give the floor to a talker who has been heard more than its holder, by a cumulative sum.
+
     One who starts afresh has an advantage, since the last speaker's echo is still in the room.
     """
     held, holder = 0.0, NOBODY
-    for entry in roster:
-        if entry.id == current and entry.silent_s <= pause_s + _HANGOVER_S:
-            held, holder = entry.heard, current
-    longest = _FLOOR_LEAD_S if holder != NOBODY else 0.0
-    for entry in roster:
-        claim = entry.heard * (1 + _INTERRUPTION * (1 - entry.habit))
-        entry.lead = max(0.0, entry.lead + (claim - held - _FLOOR_MARGIN) * dt)
-        if entry.id == NOBODY or entry.id == current:
-            entry.lead = 0.0
-        elif entry.lead > longest and entry.silent_s == 0:
-            longest, holder = entry.lead, entry.id
-        entry.lead = min(entry.lead, _FLOOR_LEAD_S)
-    return holder
+    for row in range(room.talker_count):
+        entry = room.roster[row]
+        if entry.report.id == room.current != NOBODY and entry.silent_s <= room.pause_s:
+            held, holder = entry.report.score, room.current
+    longest = 0.0 if holder == NOBODY else _FLOOR_LEAD_S
+    for row in range(room.talker_count):
+        entry = room.roster[row]
+        claim = entry.report.score * (1 + _INTERRUPTION * (1 - entry.habit))
+        lead = max(0.0, entry.lead + (claim - held - _FLOOR_MARGIN) * dt)
+        entry.lead = 0.0 if entry.report.id == room.current != NOBODY else min(lead, _FLOOR_LEAD_S)
+        if lead > longest and entry.silent_s == 0 and entry.report.id != NOBODY:
+            longest, holder = lead, entry.report.id
+    room.current = holder
 
 
-@kernel
-def describe(
-    report: Record, entry: Record, row: int, heads: np.ndarray, places: np.ndarray, yaw: float
-) -> None:
-    """Sum one talker up over the particles."""
-    chance, angle, variance = _side(heads, places, row, 0)
-    other_chance, other, other_variance = _side(heads, places, row, 1)
-    if other_chance > chance:
-        chance, other_chance = other_chance, chance
-        angle, other, variance = other, angle, other_variance
-    if other_chance == 0:
-        other = wrapped(2 * yaw + math.pi - angle)
-    entry.walking = 0.0
-    for particle in range(len(heads)):
-        for side in range(2):
-            entry.walking += heads[particle].weight * places[particle, row, side, WALKING].weight
-
-    report.id, report.azimuth, report.mirror = entry.id, angle, other
-    report.sigma = math.sqrt(variance + bias_variance(lateral_of(angle, yaw)[0]))
-    report.speaking, report.score = entry.silent_s < _HANGOVER_S, entry.heard
-    report.side_probability = chance / (chance + other_chance)
-    report.side_open = chance < _SIDE_SURE and abs(wrapped(angle - other)) > _SAME_DIRECTION
+@subroutine
+def _describe(room: Record, row: int) -> None:
+    entry, report = room.roster[row], room.roster[row].report
+    report.score = entry.walking = 0.0
+    for each in range(room.particle_count):
+        weight, track = room.particles[each].neck.weight, room.particles[each].tracks[row]
+        report.score += weight * track.heard
+        entry.walking += weight * (track.places[WALKING].weight + track.places[2 + WALKING].weight)
+    best, other = _side(room, row, 0), _side(room, row, 2)
+    if other[0] > best[0]:
+        best, other = other, best
+    chance, report.azimuth, variance = best
+    report.mirror = other[1] if other[0] > 0 else wrapped(2 * room.yaw + math.pi - report.azimuth)
+    report.sigma = math.sqrt(variance + bias_variance(report.azimuth, room.yaw))
+    report.side_probability = chance / (chance + other[0])
+    apart = abs(wrapped(report.azimuth - report.mirror))
+    report.side_open = report.side_probability < _SIDE_SURE and apart > _SAME_DIRECTION
 
 
-@kernel
-def _side(heads: np.ndarray, places: np.ndarray, row: int, side: int) -> tuple[float, float, float]:
-    """The weight, mean and variance of one side of one talker."""
+@subroutine
+def _side(room: Record, row: int, side: int) -> tuple[float, float, float]:
+    """The weight, mean and variance of one side of one talker, over all particles."""
     total = first = second = origin = 0.0
-    for particle in range(len(heads)):
-        if side_weight(places[particle, row], side) > 0:
-            for gait in range(2):
-                place = places[particle, row, side, gait]
-                origin = place.angle if total == 0 else origin
-                weight, offset = (
-                    heads[particle].weight * place.weight,
-                    wrapped(place.angle - origin),
-                )
-                total += weight
-                first += weight * offset
-                second += weight * (offset * offset + place.variance)
-    if total == 0:
-        return 0.0, 0.0, 0.0
-    return total, wrapped(origin + first / total), max(second / total - (first / total) ** 2, 0.0)
+    for each in range(room.particle_count):
+        for gait in range(2):
+            place = room.particles[each].tracks[row].places[side + gait]
+            origin = place.angle if total == 0 else origin
+            weight = room.particles[each].neck.weight * place.weight
+            offset = wrapped(place.angle - origin)
+            total += weight
+            first += weight * offset
+            second += weight * (offset * offset + place.variance)
+    mean = first / (total + 1e-100)
+    return total, wrapped(origin + mean), max(second / (total + 1e-100) - mean * mean, 0.0)
+
+
+@subroutine
+def _join_elder(room: Record, row: int) -> bool:
+    """If a talker turns out to stand where an older one does, let that one carry on for both."""
+    entry = room.roster[row]
+    if entry.report.side_open or entry.walking > _AT_A_STANDSTILL or entry.silent_s > 0:
+        return False
+    for older in range(row):
+        elder = room.roster[older]
+        near = abs(wrapped(entry.report.azimuth - elder.report.azimuth)) < _SAME_PLACE
+        if near and elder.walking < _AT_A_STANDSTILL and elder.report.id != NOBODY:
+            if room.current == entry.report.id != NOBODY:
+                room.current = elder.report.id
+            entry.report.id = elder.report.id
+            _overwrite(room, older, row)
+            return True
+    return False
+
+
+@subroutine
+def _remove(room: Record, gone: int) -> None:
+    room.talker_count -= 1
+    for row in range(gone, room.talker_count):
+        _overwrite(room, row, row + 1)
+
+
+@subroutine
+def _overwrite(room: Record, row: int, source: int) -> None:
+    room.roster[row] = room.roster[source]
+    for each in range(room.particle_count):
+        room.particles[each].tracks[row] = room.particles[each].tracks[source]

@@ -36,10 +36,11 @@ class Tracker:
             if self._newest_ns is None or first_ns < self._newest_ns - HOP_NS:
                 states = self.flush()
                 self._restart(first_ns)
-            self._newest_ns = int(frames.stamp_ns[-1])
+            self._block_ns, self._newest_ns = first_ns, int(frames.stamp_ns[-1])
             self._queue(frames)
         if self._waiting and self._newest_ns is not None:
-            states += self._advance(self._body.known_until(self._start_ns, self._newest_ns))
+            known_ns = self._body.known_until(self._start_ns, self._block_ns, self._newest_ns)
+            states += self._advance(known_ns)
         return states
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
@@ -66,7 +67,8 @@ class Tracker:
 
     def _restart(self, start_ns: int) -> None:
         self._filter = _FILTERS[self.settings.filter](self.settings)
-        self._start_ns, self._done_ns = start_ns, start_ns - HOP_NS
+        self._start_ns = self._block_ns = start_ns
+        self._done_ns = start_ns - HOP_NS
         self._loose: list[Frames] = []
         self._loose_count = 0
         self._waiting: deque[tuple[int, Frames]] = deque()
@@ -97,7 +99,7 @@ class Tracker:
         rows = np.zeros(STEP_FRAMES, np.float32)
         probability = np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32)
         frames = Frames(rows.astype(np.int64), probability, rows, rows)
-        self._filter.step(frames, Pose(0, 1.0, 0.0, 0.0, 1.0, False))
+        self._filter.step(frames, Pose(0, 1.0, 0.0, 0.0, 1.0, False, (False, False)))
         self._body.neck.angle_at(0)
         self._body.neck.mean(0, 0)
         self.reset()

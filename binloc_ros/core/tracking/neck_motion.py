@@ -1,0 +1,158 @@
+"""What the particles sample: how the neck moved, and whom the head heard.
+
+A neck rests, turns, or is suddenly somewhere else. Given that, and given which talker made the
+highest bump, its angle and speed are Gaussian. Every particle's every continuation is weighed
+before any is drawn, so a few dozen particles are enough. With exact readings, one is.
+"""
+
+import math
+
+import numpy as np
+
+from binloc_ros.core.kernels import kernel
+from binloc_ros.core.tracking.kalman import correct, gaussian, place_at, predict, wrapped
+from binloc_ros.core.tracking.places import fit, likelihood, likeliest
+from binloc_ros.core.tracking.records import (
+    BELIEF,
+    JUMPING,
+    MAX_TALKERS,
+    MOTIONS,
+    PARTICLE,
+    PARTICLES,
+    RESTING,
+    TURNING,
+    Record,
+    subroutine,
+)
+from binloc_ros.core.tracking.resampling import systematic
+from binloc_ros.core.tracking.sharing import ONSET, STRANGER, hearing_yaw
+
+SCRATCH = np.dtype(
+    [
+        ("parents", PARTICLE, PARTICLES),
+        ("necks", BELIEF, PARTICLES * MOTIONS),  # Each parent's, after each kind of motion.
+        ("weights", "f8", PARTICLES * MOTIONS * (MAX_TALKERS + 1)),  # And each talker, or none.
+        ("drawn", "i8", PARTICLES),
+    ]
+)
+
+_TURNS_PER_S = 0.5
+_RESTS_PER_S = 2.5
+_JUMPS_PER_S = 0.01
+_CREEP = math.radians(1.0)
+_SPEED = math.radians(80.0)
+"""The spread of speeds in the first step of a turn, per second."""
+_SPEED_CHANGE = math.radians(200.0)
+_JUMP = math.radians(40.0)
+_UNREAD_START = math.radians(5.0)
+"""With no reading to go by, the neck is taken to start within about this of zero."""
+_TRUST = 0.8
+"""The most that one bump is believed, since successive ones repeat each other's errors."""
+
+
+@subroutine
+def know_neck(room: Record, angle: float, dt: float) -> None:
+    """With an exact reading all particles would be alike, so only the best is kept."""
+    best = 0
+    for index in range(room.particle_count):
+        if room.particles[index].neck.weight > room.particles[best].neck.weight:
+            best = index
+    if best:
+        room.particles[0] = room.particles[best]
+    neck = room.particles[0].neck
+    rate = wrapped(angle - neck.angle) / dt if room.particle_count == 1 else 0.0
+    place_at(neck, 1.0, angle, 0.0)
+    neck.rate, room.particle_count = rate, 1
+
+
+@kernel
+def sample_necks(
+    rooms: np.ndarray,
+    scratches: np.ndarray,
+    dt: float,
+    reading: float,
+    precision: float,
+    draw: float,
+) -> None:
+    """Draw the next generation of particles. A `precision` of 0 means that there is no reading."""
+    room, scratch = rooms[0], scratches[0]
+    if room.particle_count == 0:
+        room.particle_count = 1
+        spread = 1.0 if precision > 0 else _UNREAD_START
+        place_at(room.particles[0].neck, 1.0, reading, spread * spread)
+    choices = room.talker_count + 1
+    for index in range(room.particle_count):
+        parent = scratch.parents[index]
+        _copy(room, room.particles[index], parent)
+        for motion in range(MOTIONS):
+            option = index * MOTIONS + motion
+            scratch.necks[option] = parent.neck
+            _continue(scratch.necks[option], parent.motion, motion, dt, reading, precision)
+            _weigh(room, parent, scratch.necks[option], scratch.weights, option * choices)
+
+    systematic(scratch.weights[: room.particle_count * MOTIONS * choices], draw, scratch.drawn)
+    room.particle_count, total = PARTICLES, 0.0
+    for index in range(PARTICLES):
+        total += scratch.weights[scratch.drawn[index]]
+    for index in range(PARTICLES):
+        child, drawn = room.particles[index], scratch.drawn[index]
+        option, row = drawn // choices, drawn % choices
+        _copy(room, scratch.parents[option // MOTIONS], child)
+        child.neck, child.motion = scratch.necks[option], option % MOTIONS
+        child.neck.weight = scratch.weights[drawn] / total
+        if row < room.talker_count:
+            place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
+            error = fit(place, bump, hearing_yaw(room, child.neck), 0.0)[1]
+            correct(child.neck, -error, place.variance + bump.variance, 1.0)
+
+
+@subroutine
+def _continue(
+    neck: Record, before: int, motion: int, dt: float, reading: float, precision: float
+) -> None:
+    """Move a neck on in one manner, and weigh it by that manner's prior and by the reading."""
+    if before == TURNING:
+        turning, rate_noise = math.exp(-_RESTS_PER_S * dt), _SPEED_CHANGE * _SPEED_CHANGE * dt
+    else:
+        turning, rate_noise = 1 - math.exp(-_TURNS_PER_S * dt), _SPEED * _SPEED
+    if motion == TURNING:
+        neck.weight *= turning
+        predict(neck, dt, 1.0, rate_noise)
+    else:
+        neck.weight *= 1 - turning if motion == RESTING else _JUMPS_PER_S * dt
+        predict(neck, dt / 2, 1.0, 0.0)
+        predict(neck, dt / 2, 0.0, 0.0)
+        neck.variance += _JUMP * _JUMP if motion == JUMPING else _CREEP * _CREEP * dt
+    if precision > 0:
+        # The reading is a mean over the step, and so belongs to its middle.
+        error = wrapped(reading - neck.angle + neck.rate * dt / 2)
+        neck.weight *= gaussian(error, neck.variance + 1 / precision) + 1e-9
+        correct(neck, error, 1 / precision, 1.0)
+
+
+@subroutine
+def _weigh(room: Record, parent: Record, neck: Record, weights: np.ndarray, first: int) -> None:
+    """From `first` on: the weight of each talker's having made the highest bump, then nobody's.
+
+    They are square roots. Drawing by those keeps long shots alive, such as the start of a turn,
+    and the same root is then what the child must carry.
+    """
+    bump, yaw = room.bumps[0], hearing_yaw(room, neck)
+    believed = _TRUST * min(bump.mass, 1.0) if room.bump_count else 0.0
+    eagerness = STRANGER * math.pi
+    for row in range(room.talker_count):
+        eagerness += ONSET + parent.tracks[row].presence
+    for row in range(room.talker_count):
+        track = parent.tracks[row]
+        prior = believed * (ONSET + track.presence) / eagerness
+        density = likelihood(track, bump, yaw, neck.variance) if prior > 0 else 0.0
+        weights[first + row] = math.sqrt(neck.weight * prior * density)
+    unexplained = (1 - believed) / math.pi + believed * STRANGER / eagerness
+    weights[first + room.talker_count] = math.sqrt(neck.weight * unexplained)
+
+
+@subroutine
+def _copy(room: Record, particle: Record, copy: Record) -> None:
+    copy.neck, copy.motion = particle.neck, particle.motion
+    for row in range(room.talker_count):
+        copy.tracks[row] = particle.tracks[row]

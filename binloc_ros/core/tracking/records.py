@@ -1,0 +1,103 @@
+"""The room filter's whole state, as nested records that kernels change in place.
+
+Angles are in radians and times in seconds. Talker n of the roster is track n of every particle,
+oldest first, so that ids never have to be matched between particles.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from binloc_ros.core.tracking.settings import MAX_TALKERS
+
+PARTICLES = 32
+MAX_BUMPS = 5
+NOBODY = -1
+STANDING, WALKING = range(2)
+RESTING, TURNING, JUMPING, MOTIONS = range(4)
+
+Record = Any
+"""One element of a structured array, whose fields kernels read as attributes."""
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Like `kernel`, for a function that only kernels call. It compiles in half the time."""
+    options = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    return register_jitable(**options)(function)
+
+
+BELIEF = np.dtype(
+    [  # A weighted Gaussian over an angle and its rate of change.
+        ("weight", "f8"),
+        ("angle", "f8"),
+        ("rate", "f8"),
+        ("variance", "f8"),
+        ("covariance", "f8"),
+        ("rate_variance", "f8"),
+    ]
+)
+BUMP = np.dtype(
+    [
+        ("lateral", "f8"),  # Its centre, from the median plane.
+        ("variance", "f8"),  # Of that centre.
+        ("mass", "f8"),  # The expected number of talkers in it.
+        ("front", "f8"),  # The share of the mass that is in front.
+        ("unexplained", "f8"),  # The mass that no known talker accounts for.
+    ]
+)
+TRACK = np.dtype(
+    [  # One talker, under one particle.
+        ("places", BELIEF, 4),  # Standing and walking, on one side and then on the other.
+        ("heard", "f8"),  # In this step, from 0 to 1.
+        ("presence", "f8"),  # Likewise, of late.
+        ("cue", "f8"),  # The mean log odds of front against back, from about this direction.
+        ("cue_steps", "f8"),  # How many steps that is the mean of.
+        ("claim", "f8"),  # To the bump that is being shared out.
+    ]
+)
+PARTICLE = np.dtype([("neck", BELIEF), ("motion", "i8"), ("tracks", TRACK, MAX_TALKERS)])
+REPORT = np.dtype(
+    [  # The fields of a `Talker`.
+        ("id", "i8"),
+        ("azimuth", "f8"),
+        ("sigma", "f8"),
+        ("speaking", "?"),
+        ("score", "f8"),
+        ("side_open", "?"),
+        ("mirror", "f8"),
+        ("side_probability", "f8"),
+    ],
+    align=True,
+)
+ENTRY = np.dtype(
+    [  # One talker, over all particles.
+        ("report", REPORT),  # Its id is NOBODY until there is enough evidence.
+        ("evidence", "f8"),  # In seconds of clear speech.
+        ("silent_s", "f8"),
+        ("habit", "f8"),  # How much they were heard in the last second or so.
+        ("lead", "f8"),  # Over the holder of the floor.
+        ("walking", "f8"),  # A probability.
+    ]
+)
+ROOM = np.dtype(
+    [
+        ("particles", PARTICLE, PARTICLES),
+        ("particle_count", "i8"),
+        ("roster", ENTRY, MAX_TALKERS),
+        ("talker_count", "i8"),
+        ("bumps", BUMP, MAX_BUMPS),
+        ("bump_count", "i8"),
+        ("seats", "f8", MAX_TALKERS),
+        ("seated", "i8"),
+        ("next_id", "i8"),
+        ("current", "i8"),
+        ("base", "f8"),
+        ("base_rate", "f8"),
+        ("yaw", "f8"),  # Of the head: the base's plus the mean of the particles' necks.
+        ("blur", "f8"),  # How far the head has just turned.
+        ("timeout_s", "f8"),
+        ("pause_s", "f8"),
+    ]
+)
