@@ -26,8 +26,12 @@ ALL_CLUTTER = 0.3
 _HEAD_RADIUS_S = 0.0875 / 343
 _LATERALS = np.linspace(-np.pi / 2, np.pi / 2, 181)
 _WOODWORTH_LAGS = _HEAD_RADIUS_S * SAMPLE_RATE * (_LATERALS + np.sin(_LATERALS))
-_MAX_LAG = int(_WOODWORTH_LAGS[-1]) + 3
+_MAX_LAG = round(_WOODWORTH_LAGS[-1]) + 2
+"""Enough to see a peak at 90 degrees whole."""
 _COLUMN_LATERALS = lateral(AZIMUTHS)
+_BELLS = np.exp(-0.5 * ((_LATERALS[:, None] - _COLUMN_LATERALS) / SIGMA_D) ** 2)
+_ADMISSIBLE = np.pi * _BELLS.mean(0)
+"""1 / c_alpha: the area under the true peak's bell that lies between -90 and 90 degrees."""
 _RIVAL = 0.7
 """When the number of talkers is not given, a peak this high against the highest is one."""
 
@@ -68,7 +72,7 @@ class CorrelogramListener:
     def __init__(self) -> None:
         self._bank = GammatoneBank(CENTRES_HZ)
         self._detector = ActivityDetector(BANDS)
-        self.reset()
+        self._last_hop = np.zeros((2, HOP_SAMPLES, BANDS), np.float32)
         self.push(np.zeros((HOP_SAMPLES, 2), np.float32))
         self.reset()
 
@@ -90,7 +94,7 @@ class CorrelogramListener:
         """Forget all audio so far."""
         self._bank.reset()
         self._detector.reset()
-        self._last_hop = np.zeros((2, HOP_SAMPLES, BANDS), np.float32)
+        self._last_hop[:] = 0
 
 
 def summed_correlogram(frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +128,3 @@ def true_or_clutter(peaks: np.ndarray) -> np.ndarray:
     """
     true = np.exp(-0.5 * ((peaks[:, None] - _COLUMN_LATERALS) / SIGMA_D) ** 2).sum(0)
     return ALL_CLUTTER + (1 - ALL_CLUTTER) * np.pi * true / (_ADMISSIBLE * max(len(peaks), 1))
-
-
-_ADMISSIBLE = np.exp(-0.5 * ((_LATERALS[:, None] - _COLUMN_LATERALS) / SIGMA_D) ** 2).mean(0) * np.pi
-"""1 / c_alpha: the area under the true peak's bell that lies between -90 and 90 degrees."""

@@ -1,0 +1,128 @@
+"""The scenes that the tracker is judged on. Each is drawn at random from a head and sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from binloc_ros.core.angles import wrap
+from binloc_ros.core.head import Head
+from binloc_ros.sim.scene import Neck, Noise, Room, Scene, Talker, Utterance
+
+SEATS_DEG = (-50.0, -25.0, 0.0, 25.0, 50.0)
+WALKING_DEG_S = 30.0
+ONSET_S = 0.5
+"""Every scene but the meeting starts with this much of the room alone."""
+
+_FOLLOWS_AFTER_S = 0.6
+_FOLLOWS_FOR_S = 0.4
+_LEAST_APART_DEG = 30.0
+
+Sentences = Sequence[np.ndarray]
+
+
+def meeting(room: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator) -> Scene:
+    """Christensen and Barker's panel: five seats, a sentence each, and a listener who follows."""
+    speech = _take_turns(len(SEATS_DEG), sentences, 0.0, duration_s, 0.0, rng)
+    turns = sorted(
+        (said.start_s, SEATS_DEG[k]) for k, all_said in enumerate(speech) for said in all_said
+    )
+    path = [(0.0, 0.0)]
+    for start_s, seat in turns:
+        start_s, facing = max(start_s + _FOLLOWS_AFTER_S, path[-1][0] + 0.01), path[-1][1]
+        for share in np.linspace(0, 1, 9):
+            eased = np.sin(share * np.pi / 2) ** 2
+            path.append((start_s + share * _FOLLOWS_FOR_S, facing + eased * (seat - facing)))
+    talkers = _talkers(speech, SEATS_DEG, rng)
+    return Scene(room, talkers, neck=Neck(path=tuple(path)), duration_s=duration_s)
+
+
+def conversation(
+    head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator
+) -> Scene:
+    """Three people take turns of a sentence: two in front and one behind."""
+    speech = _take_turns(3, sentences, ONSET_S, duration_s, 0.5, rng)
+    places = _places([(-80, 80), (-80, 80), (110, 250)], rng)
+    return _in_a_room(head, _talkers(speech, places, rng), duration_s, rng)
+
+
+def overlap(
+    head: Head, sentences: Sentences, talkers: int, duration_s: float, rng: np.random.Generator
+) -> Scene:
+    """People all round talk without regard to each other, pausing for up to 1.5 s."""
+    speech = [
+        _take_turns(1, sentences, ONSET_S + rng.random(), duration_s, 1.5, rng)[0]
+        for _ in range(talkers)
+    ]
+    places = _places([(-180, 180)] * talkers, rng)
+    return _in_a_room(head, _talkers(speech, places, rng), duration_s, rng)
+
+
+def walk(head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator) -> Scene:
+    """Somebody talks while walking round the robot, from anywhere and either way."""
+    scene = lone_talker(head, sentences, duration_s, rng)
+    start = scene.talkers[0].azimuth_deg
+    path = ((0.0, start), (duration_s, start + rng.choice([-1, 1]) * WALKING_DEG_S * duration_s))
+    return replace(scene, talkers=(replace(scene.talkers[0], path=path),))
+
+
+def lone_talker(
+    head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator
+) -> Scene:
+    """Somebody starts to talk, from anywhere."""
+    speech = _take_turns(1, sentences, ONSET_S, duration_s, 0.3, rng)
+    return _in_a_room(head, _talkers(speech, [rng.uniform(-180, 180)], rng), duration_s, rng)
+
+
+def nobody(
+    head: Head, sound: np.ndarray | str, fixed_to: str, duration_s: float, rng: np.random.Generator
+) -> Scene:
+    """A noise as loud as a talker, from all round or from one direction."""
+    noise = Noise(sound, fixed_to, rng.uniform(-180, 180), level_db=-30.0)
+    return replace(_in_a_room(head, (), duration_s, rng), noises=(noise,))
+
+
+def _take_turns(
+    talkers: int,
+    sentences: Sentences,
+    start_s: float,
+    end_s: float,
+    longest_pause_s: float,
+    rng: np.random.Generator,
+) -> list[list[Utterance]]:
+    """What each talker says. Unless they are alone, nobody speaks twice running."""
+    speech: list[list[Utterance]] = [[] for _ in range(talkers)]
+    speaker = int(rng.integers(talkers))
+    while start_s < end_s:
+        speech[speaker].append(Utterance(sentences[rng.integers(len(sentences))], start_s))
+        start_s = speech[speaker][-1].end_s + rng.uniform(0, longest_pause_s)
+        speaker = (speaker + int(rng.integers(1, max(talkers, 2)))) % talkers
+    return speech
+
+
+def _places(ranges: Sequence[tuple[float, float]], rng: np.random.Generator) -> np.ndarray:
+    """An azimuth in degrees from each range, no two of them close."""
+    while True:
+        places = rng.uniform(*np.transpose(ranges))
+        apart = np.degrees(np.abs(wrap(np.radians(places[:, None] - places))))
+        if (apart < _LEAST_APART_DEG).sum() == len(places):
+            return places
+
+
+def _talkers(
+    speech: Sequence[Sequence[Utterance]],
+    places: Sequence[float] | np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[Talker, ...]:
+    return tuple(
+        Talker(str(k), tuple(said), float(place), rng.uniform(1.2, 1.8), rng.uniform(-32, -28))
+        for k, (said, place) in enumerate(zip(speech, places, strict=True))
+    )
+
+
+def _in_a_room(
+    head: Head, talkers: tuple[Talker, ...], duration_s: float, rng: np.random.Generator
+) -> Scene:
+    """An ordinary room, with steady noise 20 dB below the talkers."""
+    room = Room((rng.uniform(5, 8), rng.uniform(4.5, 6), 2.8), rng.uniform(0.25, 0.55))
+    return Scene(head, talkers, (Noise("pink", level_db=-50.0),), room=room, duration_s=duration_s)
