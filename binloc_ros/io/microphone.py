@@ -75,7 +75,10 @@ class Microphone:
         """The blocks that are waiting, oldest first."""
         blocks = [self._queue.popleft() for _ in range(len(self._queue))]
         ears = list(self.settings.channels)
-        return [AudioPacket(stamp, block[:, ears], self.sample_rate) for stamp, block in blocks]
+        return [
+            AudioPacket(stamp, block.take(ears, axis=1), self.sample_rate)
+            for stamp, block in blocks
+        ]
 
     def packets(self, on_problem: Callable[[str], None] = lambda _: None) -> Iterator[AudioPacket]:
         """Blocks as they come, for ever. `on_problem` hears once of each outage."""
@@ -117,7 +120,9 @@ class Microphone:
             except BinlocError as error:
                 self._failure = str(error)
             except sounddevice.PortAudioError as error:
-                self._failure = f"cannot open {self.settings.device or 'the default input'}: {error}"
+                self._failure = (
+                    f"cannot open {self.settings.device or 'the default input'}: {error}"
+                )
             self._tried.set()
             self._closing.wait(_RETRY_S)
 

@@ -6,11 +6,14 @@ Messages are read by their field names, so those of rclpy and of a bag reader bo
 import re
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.hearing.settings import checked_rate
+from binloc_ros.io.audio import ear_channels
 
 AUDIO_TYPES = (
     "audio_common_msgs/msg/AudioDataStamped",
@@ -37,6 +40,7 @@ _PORTAUDIO_FORMATS = {
     32: ("uint8_data", "u1", "U8"),
 }
 _PCM_CODINGS = {"wave", "wav", "pcm", "raw", ""}
+_LARGEST_FLOAT = float(np.finfo(np.float32).max)
 _STEADY_MESSAGES = 8
 _HOLD_NS = 10**9
 _HELD_MESSAGES = 128
@@ -56,16 +60,14 @@ class PcmFormat:
             raise BinlocError(
                 f"unknown sample format {self.sample_format!r}; expected one like S16LE or F32LE"
             )
-        if self.channels < 1 or not 8000 <= self.sample_rate <= 192_000:
-            raise BinlocError(
-                f"the audio is said to have {self.channels} channels at {self.sample_rate} Hz; "
-                "it needs two or more, at 8000 to 192000 Hz"
-            )
+        if self.channels < 1:
+            raise BinlocError("the audio is said to have no channels")
+        checked_rate(self.sample_rate)
 
     @property
     def frame_bytes(self) -> int:
         """The size of one sample from every channel."""
-        return self._layout()[2] * self.channels
+        return self._layout[2] * self.channels
 
     def duration_ns(self, size: int) -> int:
         """How long `size` bytes last."""
@@ -73,11 +75,15 @@ class PcmFormat:
 
     def decode(self, data: bytes) -> np.ndarray:
         """float32 [samples, channels], with full scale at 1, from whole frames."""
-        kind, bits, width, order = self._layout()
+        kind, bits, width, order = self._layout
         if kind == "F":
-            with np.errstate(over="ignore"):
-                samples = np.frombuffer(data, f"{order}f{width}").astype(np.float32)
-            return samples.reshape(-1, self.channels)
+            samples = np.frombuffer(data, f"{order}f{width}").reshape(-1, self.channels)
+            if width == 8:
+                samples = samples.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT)
+            return samples.astype(np.float32)
+        if kind == "S" and bits in (8, 16, 32):
+            integers = np.frombuffer(data, f"{order}i{width}").reshape(-1, self.channels)
+            return integers.astype(np.float32) * np.float32(2.0 ** (1 - bits))
         if width == 3:
             octets = np.frombuffer(data, np.uint8).reshape(-1, 3).astype(np.uint32)
             words = octets @ np.array([1, 1 << 8, 1 << 16], np.uint32)[:: 1 if order == "<" else -1]
@@ -89,11 +95,15 @@ class PcmFormat:
         samples = words.view(np.int32).astype(np.float32) * np.float32(2.0**-31)
         return samples.reshape(-1, self.channels)
 
+    @cached_property
     def _layout(self) -> tuple[str, int, int, str]:
         """S, U or F; the bits in use; the bytes stored; the byte order."""
         bits = [int(number) for number in re.findall(r"\d+", self.sample_format)]
         order = ">" if self.sample_format.endswith("BE") else "<"
         return self.sample_format[0], bits[0], bits[-1] // 8, order
+
+
+_pcm_format = lru_cache(16)(PcmFormat)
 
 
 @dataclass(frozen=True)
@@ -143,7 +153,7 @@ class AudioDecoder:
                     f"the audio is coded as {info.coding_format!r}, which blurs the differences "
                     "between the ears; have the driver send PCM (format:=wave channels:=2)"
                 )
-            self.format = PcmFormat(
+            self.format = _pcm_format(
                 info.sample_format.upper(), int(info.channels), int(info.sample_rate)
             )
         except BinlocError as error:
@@ -157,14 +167,14 @@ class AudioDecoder:
         stamp_ns = stamp_of(message)
         if hasattr(message, "sampling_frequency"):
             name = _AUDIO_UTILS_NAMES.get(message.format, message.format)
-            self.format = PcmFormat(name, message.channel_count, message.sampling_frequency)
+            self.format = _pcm_format(name, message.channel_count, message.sampling_frequency)
             return [self._packet(stamp_ns, bytes(message.data), self.format)]
         audio = getattr(message, "audio", message)
         if hasattr(audio, "audio_data"):
             if audio.info.format not in _PORTAUDIO_FORMATS:
                 raise BinlocError(f"unknown PortAudio sample format {audio.info.format}")
             field, dtype, name = _PORTAUDIO_FORMATS[audio.info.format]
-            self.format = PcmFormat(name, audio.info.channels, audio.info.rate)
+            self.format = _pcm_format(name, audio.info.channels, audio.info.rate)
             data = np.asarray(getattr(audio.audio_data, field), dtype).tobytes()
             return [self._packet(stamp_ns, data, self.format)]
         return self._push_described(stamp_ns, bytes(audio.data))
@@ -202,11 +212,7 @@ class AudioDecoder:
         return 0.85 * duration_ns <= stamp_ns - self._held[0][0] <= 1.2 * duration_ns
 
     def _packet(self, stamp_ns: int, data: bytes, pcm: PcmFormat) -> AudioPacket:
-        if max(self._channels) >= pcm.channels:
-            raise BinlocError(
-                f"the ears are on channels {self._channels[0]} and {self._channels[1]}, counting "
-                f"from 0, but the audio {'is mono' if pcm.channels == 1 else f'has {pcm.channels}'}"
-            )
+        ears = ear_channels(pcm.channels, self._channels, "the audio")
         # After a ragged message the next few may begin inside a frame, which would mix the ears.
         ragged = len(data) % pcm.frame_bytes
         self._distrust = _STEADY_MESSAGES if ragged else max(self._distrust - 1, 0)
@@ -214,4 +220,7 @@ class AudioDecoder:
             raise BinlocError(
                 f"audio messages do not hold whole frames of {pcm.channels} x {pcm.sample_format}"
             )
-        return AudioPacket(stamp_ns, pcm.decode(data)[:, self._channels], pcm.sample_rate)
+        samples = pcm.decode(data)
+        if pcm.channels > 2 or ears[0]:
+            samples = samples.take(ears, axis=1)
+        return AudioPacket(stamp_ns, samples, pcm.sample_rate)

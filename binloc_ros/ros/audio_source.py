@@ -1,0 +1,70 @@
+"""The base of nodes that make audio: a microphone, a simulated head, Gazebo."""
+
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.settings import Settings
+from binloc_ros.io.pcm import AudioPacket
+from binloc_ros.ros.messages import to_header
+from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import HeadSettings, SourceSettings
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_INFO_PERIOD_NS = 10**9
+
+
+class AudioSource(BinlocNode):
+    """Hands audio to the nodes in its process. If it is alone, or asked to, it publishes it."""
+
+    def __init__(
+        self,
+        name: str,
+        groups: tuple[type[Settings], ...] | None = None,
+        alone: bool = True,
+        **options: Any,
+    ) -> None:
+        """`groups` must include `HeadSettings` and `SourceSettings`."""
+        super().__init__(name, groups, **options)
+        self.listeners: list[Callable[[AudioPacket], None]] = []
+        self._audio = None
+        self._described_ns: int | None = None
+        if alone or self.settings[SourceSettings].publish_audio:
+            try:
+                from audio_common_msgs.msg import AudioDataStamped, AudioInfo
+            except ImportError:
+                raise BinlocError(
+                    "publishing audio needs AudioDataStamped, from ros-drivers' audio_common_msgs"
+                ) from None
+            self._info = self.advertise(AudioInfo, "audio_info", LATCHED)
+            self._audio = self.advertise(AudioDataStamped, "audio")
+
+    def emit(self, packet: AudioPacket) -> None:
+        """Pass on one block."""
+        for listener in self.listeners:
+            listener(packet)
+        if self._audio is None:
+            return
+        # Repeated, for subscribers that do not ask for latched messages.
+        if (
+            self._described_ns is None
+            or abs(packet.stamp_ns - self._described_ns) > _INFO_PERIOD_NS
+        ):
+            self._described_ns = packet.stamp_ns
+            self._info.publish(
+                self._info.msg_type(
+                    channels=2,
+                    sample_rate=packet.sample_rate,
+                    sample_format="F32LE",
+                    bitrate=64 * packet.sample_rate,
+                    coding_format="wave",
+                )
+            )
+        if self._audio.get_subscription_count():
+            frame = self.settings[HeadSettings].head_frame
+            message = self._audio.msg_type(header=to_header(packet.stamp_ns, frame))
+            message.audio.data = array("B", packet.samples.astype("<f4", copy=False).tobytes())
+            self._audio.publish(message)

@@ -1,0 +1,62 @@
+"""The capture node: a sound device in, stamped audio out."""
+
+import time
+from typing import Any
+
+from binloc_ros.io.microphone import Microphone
+from binloc_ros.io.microphone_settings import MicrophoneSettings
+from binloc_ros.ros.audio_source import AudioSource
+from binloc_ros.ros.diagnostics import Pulse, Report
+
+
+class CaptureNode(AudioSource):
+    """The device's thread only queues blocks; the executor is woken to pass them on."""
+
+    def __init__(self, alone: bool = True, **options: Any) -> None:
+        super().__init__("capture", alone=alone, **options)
+        self._pulse = Pulse()
+        self._reported_drops = 0
+        self._microphone: Microphone | None = None
+        self._audio_ready = self.create_guard_condition(self._pass_on)
+
+    def start(self) -> None:
+        """Open the device. This comes last, so that no audio piles up while others compile."""
+        simulated = self.get_parameter("use_sim_time").value
+        self._microphone = Microphone(
+            self.settings[MicrophoneSettings],
+            clock=self.now_ns if simulated else time.time_ns,
+            on_audio=self._audio_ready.trigger,
+        )
+        self.get_logger().info(
+            f"listening to {self._microphone.name!r} at {self._microphone.sample_rate} Hz"
+        )
+
+    def report(self, report: Report) -> None:
+        microphone = self._microphone
+        if microphone is None:
+            return
+        report.summary = f"listening to {microphone.name!r}"
+        report.values.update(
+            rate_hz=self._pulse.rate_hz(),
+            sample_rate_hz=microphone.sample_rate,
+            dropped_blocks=microphone.dropped,
+            overruns=microphone.overruns,
+            reopened=microphone.reopened,
+        )
+        if problem := microphone.problem:
+            report.errors["device"] = problem
+        if microphone.dropped > self._reported_drops:
+            report.warnings["overload"] = (
+                f"overloaded: dropped the oldest {microphone.dropped - self._reported_drops} blocks"
+            )
+            self._reported_drops = microphone.dropped
+
+    def destroy_node(self) -> None:
+        if self._microphone:
+            self._microphone.close()
+        super().destroy_node()
+
+    def _pass_on(self) -> None:
+        for packet in self._microphone.read() if self._microphone else ():
+            self._pulse.beat()
+            self.emit(packet)

@@ -1,0 +1,78 @@
+"""The head controller node: talkers and the neck's angle in, commands for the neck out."""
+
+from typing import Any
+
+from vision_msgs.msg import Detection3DArray
+
+from binloc_ros.core.tracking.talkers import TrackState
+from binloc_ros.core.turning.controller import HeadController
+from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.ros.commands import CommandOutput
+from binloc_ros.ros.detections import from_detections
+from binloc_ros.ros.diagnostics import Report
+from binloc_ros.ros.joints import JointInput
+from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import NO_JOINT
+from binloc_ros.ros.stage_input import StageInput
+from binloc_ros.ros.tracker import TrackerNode, ears_of
+
+
+class HeadControllerNode(BinlocNode):
+    """Follows `tracker`, if that shares the process, and otherwise the talkers topic."""
+
+    def __init__(self, tracker: TrackerNode | None = None, **options: Any) -> None:
+        super().__init__("head_controller", **options)
+        self._controller = HeadController(self.settings[TurnSettings])
+        self._leftward = -1.0 if ears_of(self).reverse_neck else 1.0
+        self._with_tracker = tracker is not None
+        self._joints = JointInput(self)
+        self._output = CommandOutput(self, self._joints)
+        self._input = StageInput(
+            self,
+            tracker.listeners if tracker else None,
+            (Detection3DArray, "talkers", from_detections),
+            self._decide,
+        )
+
+    def report(self, report: Report) -> None:
+        self._input.report(report)
+        report.values["commands"] = self._output.count
+        joints = Report(values=report.values)
+        self._joints.report(joints)
+        if idle := self._why_idle():
+            report.summary = idle
+        elif joints.errors and self._with_tracker:
+            report.waiting = "no commands, as there is no usable head angle"
+        elif joints.errors:
+            report.errors.update(joints.errors)
+        elif unknown := self._output.unknown_joints:
+            report.errors["unknown"] = f"no commands, as joint states lack {', '.join(unknown)}"
+        elif self._controller.fault:
+            report.errors[self._controller.status] = f"no commands: {self._controller.status}"
+        else:
+            report.summary = self._controller.status
+
+    def _why_idle(self) -> str:
+        """The user's reason, if any, for the neck to be left alone."""
+        if self.settings[TurnSettings].policy == "off":
+            return "no commands, as policy is off"
+        if self._joints.joint == NO_JOINT:
+            return "no commands, as the head is fixed"
+        if not self._output.connected:
+            return f"no commands, as nothing subscribes to {self._output.topic}"
+        return ""
+
+    def _decide(self, state: TrackState) -> None:
+        stamps, angles = self._joints.take(state.stamp_ns)
+        if len(stamps):
+            self._controller.push_head(stamps, self._leftward * angles)
+        if self._why_idle() or self._output.unknown_joints:
+            self._output.stop()
+            self._controller.reset()
+            return
+        self._controller.settings = self.settings[TurnSettings]
+        if command := self._controller.push(state):
+            self.get_logger().debug(f"turning {command.reason}")
+            self._output.send(self._leftward * command.angle, command.duration_s)
+        elif self._controller.fault:
+            self._output.stop()

@@ -1,0 +1,109 @@
+"""The neck's angle, from joint states that may carry any joints, from any publishers."""
+
+import math
+import time
+
+import numpy as np
+from sensor_msgs.msg import JointState
+
+from binloc_ros.io.pcm import stamp_of
+from binloc_ros.ros.diagnostics import Pulse, Report, type_name, why_silent
+from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import NO_JOINT, HeadSettings
+
+OTHER_CLOCK_NS = 5 * 10**9
+"""Stamps this far from the audio's are not from the same clock."""
+_SUSPECT_NS = 500_000_000
+_FRESH_S = 2.0
+_MOST_NAMES = 200
+
+
+class JointInput:
+    """Reads one joint's angles, remembers where the others are, and says what is wrong."""
+
+    def __init__(self, node: BinlocNode) -> None:
+        self._node = node
+        self.joint = node.settings[HeadSettings].joint
+        self._pulse, self._any_pulse = Pulse(), Pulse()
+        self._stamps: list[int] = []
+        self._angles: list[float] = []
+        self._positions: dict[str, tuple[float, float]] = {}
+        self._newest_ns: int | None = None
+        self._skew_ns: int | None = None
+        self._unstamped = False
+        self._subscription = None
+        if self.joint != NO_JOINT:
+            self._subscription = node.subscribe(
+                JointState, "joint_states", self._receive, polled=True
+            )
+
+    def take(self, audio_ns: int) -> tuple[np.ndarray, np.ndarray]:
+        """Stamps and radians of the new readings, but for any on another clock than `audio_ns`."""
+        self._poll()
+        stamps, angles = np.array(self._stamps, np.int64), np.array(self._angles)
+        self._stamps, self._angles = [], []
+        if not len(stamps):
+            return stamps, angles
+        skew_ns = int(stamps[-1]) - audio_ns
+        if self._skew_ns is None or abs(skew_ns) < abs(self._skew_ns):
+            self._skew_ns = skew_ns
+        near = np.abs(stamps - audio_ns) < OTHER_CLOCK_NS
+        return stamps[near], angles[near]
+
+    def position(self, joint: str) -> float | None:
+        """Where any joint is, unless that is not known or not recent."""
+        position, heard_at = self._positions.get(joint, (None, -math.inf))
+        return position if time.monotonic() - heard_at < _FRESH_S else None
+
+    def report(self, report: Report) -> None:
+        """Add the rate, and whatever keeps the readings from being used."""
+        if self._subscription is None:
+            return
+        self._poll()
+        del self._stamps[: -self._subscription.qos_profile.depth]
+        del self._angles[: -self._subscription.qos_profile.depth]
+        skew_ns, self._skew_ns = self._skew_ns, None
+        report.values["joint_rate_hz"] = self._pulse.rate_hz()
+        report.values["joint_readings"] = self._pulse.count
+        if self._any_pulse.silent:
+            cause = why_silent(self._node, self._subscription, (type_name(JointState),))
+            report.errors["joint_states"] = f"no joint states: {cause}"
+        elif self._pulse.silent:
+            names = ", ".join(
+                sorted(filter(lambda x: self.position(x) is not None, self._positions))
+            )
+            report.errors["joint"] = (
+                f"no position for the joint {self.joint!r} on {self._subscription.topic_name}, "
+                f"which has: {names or 'no joints'}; set joint, to {NO_JOINT} for a fixed head"
+            )
+        elif skew_ns is not None and abs(skew_ns) > _SUSPECT_NS:
+            problems = report.errors if abs(skew_ns) >= OTHER_CLOCK_NS else report.warnings
+            problems["clocks"] = (
+                f"joint states are stamped {abs(skew_ns) / 1e9:.1f} s "
+                f"{'ahead of' if skew_ns > 0 else 'behind'} the audio: they are on different "
+                "clocks, or one is late; check use_sim_time and the hosts' time"
+            )
+        elif self._unstamped:
+            report.warnings["unstamped joints"] = (
+                "joint states have zero stamps, so they are stamped as they are read"
+            )
+
+    def _poll(self) -> None:
+        if self._subscription:
+            self._node.poll(self._subscription)
+
+    def _receive(self, message: JointState) -> None:
+        self._any_pulse.beat()
+        if len(self._positions) > _MOST_NAMES:
+            self._positions.clear()
+        now = time.monotonic()
+        for name, position in zip(message.name, message.position, strict=False):
+            if not math.isfinite(position):
+                continue
+            self._positions[name] = position, now
+            if name == self.joint:
+                stamp_ns = stamp_of(message)
+                self._unstamped = stamp_ns == 0
+                self._pulse.beat()
+                self._stamps.append(stamp_ns or self._node.now_ns())
+                self._angles.append(position)

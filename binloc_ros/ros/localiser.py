@@ -1,0 +1,96 @@
+"""The localiser node: audio in, an azimuth posterior for every 10 ms out."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sensor_msgs.msg import PointCloud2
+
+from binloc_ros.core.checks.ears import EarMonitor
+from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
+from binloc_ros.core.hearing.localiser import Localiser
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.io.models import load_model
+from binloc_ros.io.pcm import AudioPacket
+from binloc_ros.ros.audio_input import AudioInput
+from binloc_ros.ros.audio_source import AudioSource
+from binloc_ros.ros.diagnostics import Report
+from binloc_ros.ros.messages import to_cloud
+from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import HeadSettings, PosteriorSettings, parameter_name
+
+_MOST_ROWS = 100
+_LONGEST_NS = 2 * 10**9
+
+
+class LocaliserNode(BinlocNode):
+    """Hears `source`, if that shares the process, and otherwise the audio topic."""
+
+    def __init__(self, source: AudioSource | None = None, **options: Any) -> None:
+        super().__init__("localiser", **options)
+        self.listeners: list[Callable[[Frames], None]] = []
+        self._model = load_model(self.settings[HeadSettings].model)
+        self._prepare(48_000)  # Compiles the resampler too, before it can hold up any audio.
+        self._prepare(SAMPLE_RATE)
+        self._latest: AudioPacket | None = None
+        self._latency_ns = 0
+        self._posterior = self.advertise(PointCloud2, "posterior")
+        self._input = AudioInput(self, source, self._hear)
+
+    def report(self, report: Report) -> None:
+        self._input.report(report)
+        report.summary = "localising"
+        packet, self._latest = self._latest, None
+        if packet is None:
+            report.summary = "waiting for audio"
+            return
+        power = np.nan_to_num(packet.samples.astype(float)).clip(-1e6, 1e6).var(axis=0)
+        report.values.update(
+            sample_rate_hz=packet.sample_rate,
+            latency_ms=self._latency_ns / 1e6,
+            left_dbfs=10 * math.log10(power[0] + 1e-20),
+            right_dbfs=10 * math.log10(power[1] + 1e-20),
+        )
+        for finding in self._monitor.findings():
+            problems = report.errors if finding.fatal else report.warnings
+            problems[finding.code] = finding.message
+            for name, value in finding.fix.items():
+                report.values[f"set {parameter_name(EarSettings, name)} to"] = str(value).lower()
+
+    def _prepare(self, sample_rate: int) -> None:
+        self._localiser = Localiser(self._model, sample_rate, self.settings[EarSettings])
+        self._monitor = EarMonitor(sample_rate, self._localiser.ears)
+        self._waiting: Frames | None = None
+
+    def _hear(self, packet: AudioPacket) -> None:
+        if not len(packet.samples):
+            return
+        if packet.sample_rate != self._localiser.sample_rate:
+            self._prepare(packet.sample_rate)
+        frames = self._localiser.push(packet.samples, packet.stamp_ns)
+        if len(frames):
+            self._gather(frames)
+        self._monitor.push(packet.samples)
+        if self._latest is None:  # Once for each report is enough.
+            self._latest = packet
+            self._latency_ns = self.now_ns() - packet.stamp_ns - packet.duration_ns
+
+    def _gather(self, frames: Frames) -> None:
+        """Collect the frames of short blocks, and divide those of very long ones."""
+        waiting, self._waiting = self._waiting, None
+        if waiting and 0 < frames.stamp_ns[0] - waiting.stamp_ns[0] < _LONGEST_NS:
+            frames = Frames.join([waiting, frames])
+        elif waiting:
+            self._publish(waiting)
+        if len(frames) < round(self.settings[PosteriorSettings].posterior_period_s / HOP_S):
+            self._waiting = frames
+            return
+        for first in range(0, len(frames), _MOST_ROWS):
+            self._publish(frames[first : first + _MOST_ROWS])
+
+    def _publish(self, frames: Frames) -> None:
+        if self._posterior.get_subscription_count():
+            self._posterior.publish(to_cloud(frames, self.settings[HeadSettings].head_frame))
+        for listener in self.listeners:
+            listener(frames)

@@ -1,0 +1,78 @@
+"""Stamps, headings and posteriors, to and from ROS messages."""
+
+import math
+from array import array
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Quaternion
+from sensor_msgs.msg import PointCloud2, PointField
+from std_msgs.msg import Header
+
+from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.frames import Frames
+from binloc_ros.io.pcm import stamp_of
+
+_FLOATS = ("x", "y", "z", "probability", "activity", "count")
+_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4")])
+_FIELDS = [
+    PointField(
+        name=name,
+        offset=4 * index,
+        datatype=PointField.FLOAT32 if name in _FLOATS else PointField.UINT32,
+        count=1,
+    )
+    for index, name in enumerate(_POINT.names or ())
+]
+_RING = np.zeros((1, AZIMUTH_COUNT), _POINT)
+_RING["x"], _RING["y"] = np.cos(AZIMUTHS), np.sin(AZIMUTHS)
+
+
+def to_time(stamp_ns: int) -> Time:
+    """A stamp as a message. ROS has no time before zero."""
+    sec, nanosec = divmod(max(int(stamp_ns), 0), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def to_header(stamp_ns: int, frame: str) -> Header:
+    """A header for data from this moment."""
+    return Header(stamp=to_time(stamp_ns), frame_id=frame)
+
+
+def to_quaternion(yaw: float) -> Quaternion:
+    """A rotation about the vertical."""
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+
+
+def to_cloud(frames: Frames, frame: str) -> PointCloud2:
+    """Up to four seconds of frames: a row for each, and in it a unit ring of 72 points."""
+    first_ns = max(int(frames.stamp_ns[0]), 0)
+    points = _RING.repeat(len(frames), axis=0)
+    points["probability"] = frames.probability
+    points["activity"] = frames.activity[:, None]
+    points["count"] = frames.count[:, None]
+    points["offset_ns"] = np.maximum(frames.stamp_ns[:, None] - first_ns, 0)
+    return PointCloud2(
+        header=to_header(first_ns, frame),
+        height=len(frames),
+        width=AZIMUTH_COUNT,
+        fields=_FIELDS,
+        point_step=_POINT.itemsize,
+        row_step=_POINT.itemsize * AZIMUTH_COUNT,
+        data=array("B", points.tobytes()),
+        is_dense=True,
+    )
+
+
+def from_cloud(cloud: PointCloud2) -> Frames:
+    """The inverse of `to_cloud`."""
+    names = tuple(item.name for item in cloud.fields)
+    if names != _POINT.names or not 0 < len(cloud.data) == cloud.height * _RING.nbytes:
+        raise BinlocError(f"a point cloud with the fields {', '.join(names)} is not a posterior")
+    points = np.frombuffer(cloud.data, _POINT).reshape(cloud.height, AZIMUTH_COUNT)
+    columns = points["probability"].copy(), points["activity"][:, 0].copy()
+    count = points["count"][:, 0].copy()
+    if not math.isfinite(columns[0].sum() + columns[1].sum() + count.sum()):
+        raise BinlocError("a posterior holds NaN or infinity")
+    return Frames(stamp_of(cloud) + points["offset_ns"][:, 0].astype(np.int64), *columns, count)

@@ -1,0 +1,151 @@
+"""The tracker node: posteriors and the neck's angle in, talkers in the fixed frame out."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
+from rclpy.publisher import Publisher
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection3DArray
+from visualization_msgs.msg import MarkerArray
+
+from binloc_ros.core.frames import HOP_NS, Frames
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.talkers import TrackState
+from binloc_ros.core.tracking.tracker import Tracker
+from binloc_ros.io.models import load_model
+from binloc_ros.io.orientation import yaw_of
+from binloc_ros.io.pcm import stamp_of
+from binloc_ros.ros.detections import Placement, to_detections, to_speaker, to_voice_frames
+from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
+from binloc_ros.ros.joints import OTHER_CLOCK_NS, JointInput
+from binloc_ros.ros.localiser import LocaliserNode
+from binloc_ros.ros.markers import Markers
+from binloc_ros.ros.messages import from_cloud
+from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import NO_JOINT, HeadSettings, OutputSettings
+from binloc_ros.ros.stage_input import StageInput
+
+_MARKER_PERIOD_NS = 100_000_000
+
+
+def ears_of(node: BinlocNode) -> EarSettings:
+    """The corrections in a node's model, and over them those in its parameters."""
+    model = load_model(node.settings[HeadSettings].model)
+    return model.ears.overridden_by(node.settings[EarSettings])
+
+
+class TrackerNode(BinlocNode):
+    """Follows `localiser`, if that shares the process, and otherwise the posterior topic."""
+
+    def __init__(self, localiser: LocaliserNode | None = None, **options: Any) -> None:
+        super().__init__("tracker", **options)
+        self.listeners: list[Callable[[TrackState], None]] = []
+        self._ears = ears_of(self)
+        self._tracker = Tracker(self.settings[TrackerSettings])
+        self._state: TrackState | None = None
+        self._audio_ns = self._drawn_ns = 0
+        self._base: Odometry | None = None
+        self._odometry_pulse = Pulse()
+        self._robot_speaking = False
+        self._gaps = None if localiser else Gaps()
+
+        self._talkers = self.advertise(Detection3DArray, "talkers")
+        self._speaker = self.advertise(PoseStamped, "speaker")
+        self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
+        self._tf: Publisher | None = None
+        self._joints = JointInput(self)
+        self._odometry = self.subscribe(Odometry, "odom", self._follow_base, polled=True)
+        self._own_voice = self.subscribe(Bool, "robot_speaking", self._note_voice, polled=True)
+        self._input = StageInput(
+            self,
+            localiser.listeners if localiser else None,
+            (PointCloud2, "posterior", from_cloud),
+            self._track,
+        )
+
+    def report(self, report: Report) -> None:
+        self._input.report(report)
+        self._joints.report(report)
+        if self._gaps:
+            self._gaps.report(report, "posteriors")
+        if self._odometry_pulse.count and not report.waiting:
+            if self._odometry_pulse.silent:
+                report.warnings["odom"] = "odometry has stopped, so the base is taken to be still"
+            elif self._base is None:
+                report.errors["odom"] = "odometry is stamped on another clock than the audio"
+        talkers = self._state.talkers if self._state else ()
+        report.values["talkers"] = len(talkers)
+        if self._robot_speaking:
+            report.summary = "not listening while the robot speaks"
+        elif self._state and self._state.current is not None:
+            report.summary = f"talker {self._state.current} has the floor"
+        else:
+            report.summary = "nobody is speaking"
+
+    def _track(self, frames: Frames) -> None:
+        self._audio_ns = int(frames.stamp_ns[0])
+        if self._gaps:
+            self._gaps.push(self._audio_ns, len(frames) * HOP_NS)
+        stamps, angles = self._joints.take(self._audio_ns)
+        if len(stamps):
+            self._tracker.push_head(stamps, self._ears.head_angle(angles))
+        elif self._joints.joint == NO_JOINT:
+            self._tracker.push_head(int(frames.stamp_ns[-1]), self._ears.head_angle(0.0))
+        self.poll(self._odometry)
+        self.poll(self._own_voice)
+        for state in self._tracker.push(frames):
+            self._state = state
+            for listener in self.listeners:
+                listener(state)
+            self._publish(state)
+
+    def _follow_base(self, message: Odometry) -> None:
+        self._odometry_pulse.beat()
+        stamp_ns, pose = stamp_of(message), message.pose.pose
+        yaw = yaw_of(pose.orientation)
+        if abs(stamp_ns - self._audio_ns) > OTHER_CLOCK_NS:
+            self._base = None
+        elif math.isfinite(yaw + pose.position.x + pose.position.y + pose.position.z):
+            self._base = message
+            self._tracker.push_base(stamp_ns, yaw)
+
+    def _note_voice(self, message: Bool) -> None:
+        """A Bool has no stamp, so it counts from the audio that it is read with."""
+        self._robot_speaking = message.data
+        self._tracker.push_robot_speaking(self._audio_ns, message.data)
+
+    def _publish(self, state: TrackState) -> None:
+        """Building a message costs more than tracking does, so only those in demand are built."""
+        settings = self.settings[OutputSettings]
+        place = self._placement(settings)
+        if self._talkers.get_subscription_count():
+            self._talkers.publish(to_detections(state, place))
+        if state.speaker and self._speaker.get_subscription_count():
+            self._speaker.publish(to_speaker(state.stamp_ns, state.speaker, place))
+        if abs(state.stamp_ns - self._drawn_ns) >= _MARKER_PERIOD_NS:
+            self._drawn_ns = state.stamp_ns
+            if self._markers.get_subscription_count():
+                self._markers.publish(self._drawing.draw(state, place))
+        if settings.publish_tf:
+            self._tf = self._tf or self.advertise(TFMessage, "/tf")
+            if state.talkers:
+                self._tf.publish(to_voice_frames(state, place, settings.voice_prefix))
+
+    def _placement(self, settings: OutputSettings) -> Placement:
+        x, y, z = settings.head_position_m
+        if self._base is None:
+            return Placement(settings.fixed_frame, x, y, z, settings.range_m)
+        base, yaw = self._base.pose.pose.position, yaw_of(self._base.pose.pose.orientation)
+        return Placement(
+            self._base.header.frame_id or "odom",
+            base.x + x * math.cos(yaw) - y * math.sin(yaw),
+            base.y + x * math.sin(yaw) + y * math.cos(yaw),
+            base.z + z,
+            settings.range_m,
+        )

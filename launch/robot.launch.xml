@@ -1,0 +1,42 @@
+<launch>
+  <!-- An argument that is left empty keeps its value from the parameter file. -->
+  <arg name="device" default="" description="The microphones' device name, or part of it"/>
+  <arg name="joint" default="" description="The neck's yaw joint; none for a fixed head"/>
+  <arg name="model" default="" description="default, gmm, or a calibrated model file"/>
+  <arg name="channels" default="" description="The left and the right ear, as in [0,1]"/>
+  <arg name="policy" default="" description="resolve, face, random or off"/>
+  <arg name="command_type" default="" description="trajectory, array or float"/>
+  <arg name="command_joints" default="" description="All the controller's joints, as in [pan,tilt]"/>
+  <arg name="publish_audio" default="" description="true puts the room's audio on the network"/>
+  <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
+  <arg name="namespace" default="binloc" description="Give each head its own"/>
+  <arg name="capture" default="true" description="false takes audio from the audio topic instead"/>
+  <arg name="audio" default="audio" description="The audio topic"/>
+  <arg name="audio_info" default="audio_info" description="The topic of its AudioInfo"/>
+  <arg name="joint_states" default="/joint_states" description="The joint states' topic"/>
+  <arg name="odom" default="odom" description="Odometry, for talkers that stay put as the base turns"/>
+  <arg name="head_command" default="head_command" description="The neck controller's topic; no motor moves without it"/>
+  <arg name="use_sim_time" default="false" description="Follow /clock"/>
+
+  <let name="executable" value="robot_node" if="$(var capture)"/>
+  <let name="executable" value="hearing_node" unless="$(var capture)"/>
+
+  <!-- One process holds all the nodes, so it has no name of its own. -->
+  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen">
+    <param from="$(var params)"/>
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+    <param name="launch.device" value="$(var device)" type="str"/>
+    <param name="launch.joint" value="$(var joint)" type="str"/>
+    <param name="launch.model" value="$(var model)" type="str"/>
+    <param name="launch.channels" value="$(var channels)" type="str"/>
+    <param name="launch.policy" value="$(var policy)" type="str"/>
+    <param name="launch.command_type" value="$(var command_type)" type="str"/>
+    <param name="launch.command_joints" value="$(var command_joints)" type="str"/>
+    <param name="launch.publish_audio" value="$(var publish_audio)" type="str"/>
+    <remap from="audio" to="$(var audio)"/>
+    <remap from="audio_info" to="$(var audio_info)"/>
+    <remap from="joint_states" to="$(var joint_states)"/>
+    <remap from="odom" to="$(var odom)"/>
+    <remap from="head_command" to="$(var head_command)"/>
+  </node>
+</launch>
