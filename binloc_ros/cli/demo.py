@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
                 for state in update.states:
                     compass.show(state)
                     if args.json:
-                        print(state_json(state, 0))
+                        print(state_json(state))
                 timeline.add_frames(update.frames)
                 timeline.add_states(update.states)
                 timeline.add_truth(block.truth)

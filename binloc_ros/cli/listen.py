@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             ears=common.read_settings(args, EarSettings),
         )
         watch = EarWatch(microphone.sample_rate, pipeline.localiser.ears)
-        timeline = Timeline()
+        timeline = Timeline(0)
         note = f"{microphone.name} at {microphone.sample_rate} Hz. Ctrl-C stops."
         microphone.read()  # What came in while the model loaded is stale.
         origin_ns, dropped = None, microphone.dropped
@@ -50,17 +50,18 @@ def run(args: argparse.Namespace) -> None:
         with suppress(KeyboardInterrupt), Compass(quiet=args.json) as compass:
             for packet in microphone.packets(on_problem=_log.warning):
                 origin_ns = origin_ns or packet.stamp_ns
-                if packet.stamp_ns - origin_ns >= args.duration * 1e9:
+                elapsed_ns = packet.stamp_ns - origin_ns
+                if elapsed_ns >= args.duration * 1e9:
                     break
                 if microphone.dropped > dropped:
                     _log.warning("fell behind, and dropped %d blocks", microphone.dropped - dropped)
                     dropped = microphone.dropped
                 watch.push(packet.samples)
-                update = pipeline.push(packet.samples, packet.stamp_ns)
+                update = pipeline.push(packet.samples, elapsed_ns)
                 for state in update.states:
                     compass.show(state, note)
                     if args.json:
-                        print(state_json(state, origin_ns), flush=True)
+                        print(state_json(state), flush=True)
                 if args.plot:
                     timeline.add_frames(update.frames)
                     timeline.add_states(update.states)

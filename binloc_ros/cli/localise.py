@@ -35,12 +35,11 @@ def run(args: argparse.Namespace) -> None:
     localiser = Localiser(load_model(args.model), recording.sample_rate, ears)
     chunker = ChunkLocaliser(localiser, args.chunk, args.talkers)
     recording = with_ears_checked(recording, localiser.ears)
-    origin_ns = recording.start_ns
-    timeline = Timeline(origin_ns) if args.plot else None
+    timeline = Timeline(0) if args.plot else None
 
     def report(chunks: list[Chunk]) -> None:
         for chunk in chunks:
-            print((lines.chunk_json if args.json else lines.chunk_row)(chunk, origin_ns))
+            print((lines.chunk_json if args.json else lines.chunk_row)(chunk))
             if timeline:
                 timeline.add_chunk(chunk)
 

@@ -1,6 +1,9 @@
 """Picks the command, and turns whatever goes wrong into one message and an exit status."""
 
 import argparse
+import atexit
+import gc
+import io
 import logging
 import os
 import re
@@ -32,6 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     # Our matrices are small: further BLAS threads would only spin. Numpy reads this on import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba's imports make many objects and no garbage. Searching them takes a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         logging.basicConfig(handlers=[_Warnings()])

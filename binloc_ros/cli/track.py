@@ -35,15 +35,14 @@ def run(args: argparse.Namespace) -> None:
         ears=common.read_settings(args, EarSettings),
     )
     recording = with_ears_checked(recording, pipeline.localiser.ears)
-    origin_ns = recording.start_ns
-    timeline = Timeline(origin_ns) if args.plot else None
+    timeline = Timeline(0) if args.plot else None
     table = lines.SpeechTable()
 
     def report(update: Update) -> None:
         for state in update.states:
             if args.json:
-                print(lines.state_json(state, origin_ns))
-            elif rows := table.push(state, origin_ns):
+                print(lines.state_json(state))
+            elif rows := table.push(state):
                 print(*rows, sep="\n")
         if timeline:
             timeline.add_frames(update.frames)
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
                 case RobotSpeaking():
                     pipeline.push_robot_speaking(*event)
     report(pipeline.flush())
-    for row in table.flush():
+    for row in [] if args.json else table.flush():
         print(row)
     if timeline:
         timeline.save(args.plot, Path(args.input).name)

@@ -89,8 +89,8 @@ def _describe(talker: Talker, has_floor: bool) -> Text:
 
 def _draw(state: TrackState) -> Text:
     canvas = _Canvas()
-    circle = np.linspace(0, 2 * np.pi, 144, endpoint=False)
-    canvas.dots(np.exp(1j * circle[::2]), "bright_black")
+    circle = np.exp(2j * np.pi * np.arange(180) / 180)
+    canvas.dots(circle, "bright_black")
     canvas.label(1.13, "0°", "dim")
     canvas.label(-1.13, "180°", "dim")
     canvas.label(1.2j, "90", "dim")
@@ -104,9 +104,9 @@ def _draw(state: TrackState) -> Text:
             canvas.dots(arcs * np.exp(1j * talker.azimuth), colour)
             if talker.side_open:
                 canvas.dots(arcs[:, ::3] * np.exp(1j * talker.mirror), colour)
-    skull = 0.2 * np.exp(1j * circle)
-    nose = np.linspace(0.18 + np.array([0.08j, -0.08j]), 0.36, 10)
-    ears = np.array([[0.22j], [-0.22j]]) + 0.05 * np.exp(1j * circle[::8])
+    skull = np.linspace(0, 0.18, 6)[:, None] * circle[::4]
+    nose = np.linspace(0.1 + np.linspace(-0.09j, 0.09j, 6), 0.42, 12)
+    ears = np.array([[0.21j], [-0.21j]]) + 0.03 * circle[::30]
     for part in (skull, nose, ears):
         canvas.dots(part * np.exp(1j * state.head), "bold")
     for talker in sorted(state.talkers, key=lambda talker: talker.speaking):

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from binloc_ros.core.angles import wrap
@@ -26,28 +25,28 @@ def seconds(duration_ns: int) -> float:
     return round(int(duration_ns) / 1e9, 3) + 0.0
 
 
-def chunk_json(chunk: Chunk, origin_ns: int) -> str:
+def chunk_json(chunk: Chunk) -> str:
     """One line of `binloc localise --json`."""
     return json.dumps(
         {
-            "start_s": seconds(chunk.start_ns - origin_ns),
-            "end_s": seconds(chunk.end_ns - origin_ns),
+            "start_s": seconds(chunk.start_ns),
+            "end_s": seconds(chunk.end_ns),
             "azimuth_deg": [degrees(azimuth) for azimuth in chunk.azimuth],
         }
     )
 
 
-def chunk_row(chunk: Chunk, origin_ns: int) -> str:
+def chunk_row(chunk: Chunk) -> str:
     """A row under `CHUNK_HEADING`."""
     azimuths = "".join(f"{degrees(azimuth):8.1f}" for azimuth in chunk.azimuth) or f"{'-':>8}"
-    return _span(chunk.start_ns - origin_ns, chunk.end_ns - origin_ns) + azimuths
+    return _span(chunk.start_ns, chunk.end_ns) + azimuths
 
 
-def state_json(state: TrackState, origin_ns: int) -> str:
+def state_json(state: TrackState) -> str:
     """One line of `binloc track --json`."""
     return json.dumps(
         {
-            "time_s": seconds(state.stamp_ns - origin_ns),
+            "time_s": seconds(state.stamp_ns),
             "head_deg": degrees(state.head),
             "current": state.current,
             "talkers": [_talker_fields(talker) for talker in state.talkers],
@@ -67,21 +66,23 @@ class SpeechTable:
 
     def __init__(self) -> None:
         self._open: dict[int, _Stretch] = {}
+        self._heard = False
 
-    def push(self, state: TrackState, origin_ns: int) -> list[str]:
+    def push(self, state: TrackState) -> list[str]:
         """The stretches that have ended by this state."""
-        now_ns = state.stamp_ns - origin_ns
+        now_ns = state.stamp_ns
         ended = [id for id, s in self._open.items() if not 0 <= now_ns - s.end_ns <= _PAUSE_NS]
         rows = [self._close(id) for id in ended]
         for talker in state.talkers:
             if talker.speaking:
+                self._heard = True
                 stretch = self._open.setdefault(talker.id, _Stretch(now_ns, now_ns, talker))
                 stretch.end_ns, stretch.talker = now_ns, talker
         return rows
 
-    def flush(self) -> Iterator[str]:
-        """The stretches that the end of the recording cut short."""
-        return map(self._close, list(self._open))
+    def flush(self) -> list[str]:
+        """The stretches that the end of the recording cut short, or a word if there were none."""
+        return [self._close(id) for id in list(self._open)] if self._heard else ["nobody spoke"]
 
     def _close(self, id: int) -> str:
         stretch = self._open.pop(id)

@@ -43,7 +43,7 @@ class Narrator:
                 return f"talker {talker.id} is heard at {where}: in front or behind?"
             return f"talker {talker.id} is at {where}"
         if self._open[talker.id] and not talker.side_open:
-            return f"talker {talker.id} is at {where}, not at {whole_degrees(talker.mirror)}"
+            return f"talker {talker.id} is at {where}"
         if talker.id == state.current != self._current:
             return f"talker {talker.id} has the floor, at {where}"
         return ""

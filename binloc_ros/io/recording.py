@@ -33,9 +33,13 @@ def open_recording(
     joint_topic: str | None = None,
     joint: str | None = None,
 ) -> Recording:
-    """Open `path` to be read once. A log of `head_angles` takes the place of a bag's joint."""
+    """Open `path` to be read once. Stamps count from its first sample.
+
+    A log of `head_angles` takes the place of a bag's joint.
+    """
     if is_bag(path):
-        recording = _with_start(read_bag(path, channels, audio_topic, joint_topic, joint))
+        joint = "none" if head_angles else joint
+        recording = read_bag(path, channels, audio_topic, joint_topic, joint)
     elif audio_topic or joint_topic or joint:
         raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
     else:
@@ -43,8 +47,7 @@ def open_recording(
         recording = Recording(file.sample_rate, _stamped(file), file.duration_s)
     if head_angles is None:
         return recording
-    stamp_ns, angle = read_head_log(head_angles, recording.duration_s)
-    log = HeadAngles(stamp_ns + recording.start_ns, angle)
+    log = HeadAngles(*read_head_log(head_angles, recording.duration_s))
     return replace(recording, events=_with_log(recording.events, log))
 
 
@@ -107,15 +110,6 @@ def _stamped(file: AudioFile) -> Iterator[Event]:
         done += len(samples)
 
 
-def _with_start(recording: Recording) -> Recording:
-    seen = []
-    for event in recording.events:
-        seen.append(event)
-        if isinstance(event, AudioBlock):
-            return replace(recording, events=chain(seen, recording), start_ns=event.stamp_ns)
-    raise BinlocError("the bag holds no audio")
-
-
 def _with_log(events: Iterator[Event], log: HeadAngles) -> Iterator[Event]:
     """Put before each block the readings that cover it, the first beyond it included."""
     done = 0
@@ -126,5 +120,4 @@ def _with_log(events: Iterator[Event], log: HeadAngles) -> Iterator[Event]:
             if stop > done:
                 yield HeadAngles(log.stamp_ns[done:stop], log.angle[done:stop])
                 done = stop
-        if not isinstance(event, HeadAngles):
-            yield event
+        yield event

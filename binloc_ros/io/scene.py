@@ -80,6 +80,8 @@ class _Reader:
                 raise self._error(key, _unknown_key(key.value, list(types)))
             if not value.tag.endswith(":null"):
                 values[key.value] = self.read(value, types[key.value], key.value)
+            elif types[key.value] in (float, bool, str):
+                raise self._error(key, f"{key.value} has no value")
         try:
             return kind(**values)
         except BinlocError as error:

@@ -12,7 +12,7 @@ from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_NS, SAMPLE_RATE
 from binloc_ros.io.atomic import atomic_path
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
 from binloc_ros.io.head_log import write_head_log
 from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import Block, Truth
@@ -20,8 +20,6 @@ from binloc_ros.sim.simulation import Block, Truth
 _TRUTH_EVERY_NS = 4 * HOP_NS
 _LONGEST_WAV_S = 8 * 3600
 """Past 4 GB, a WAV file needs its RF64 form."""
-_BAG_START_NS = 10**9
-"""In ROS, a stamp of zero means that there is none."""
 
 
 def save_files(folder: Path, scene: Scene, blocks: Iterable[Block]) -> dict[str, Path]:
@@ -49,23 +47,23 @@ def save_files(folder: Path, scene: Scene, blocks: Iterable[Block]) -> dict[str,
 
 def save_bag(folder: Path, scene: Scene, blocks: Iterable[Block]) -> dict[str, Path]:
     """Write a bag such as a robot would record, and the truth. Returns their paths."""
-    from binloc_ros.io.bags import BagWriter
+    from binloc_ros.io.bags import write_bag
 
     paths = {"bag": folder / "bag", "truth": folder / "truth.jsonl"}
-    with ExitStack() as stack, BagWriter(paths["bag"], SAMPLE_RATE) as bag:
-        for block in _noting_truth(stack, paths["truth"], scene, blocks):
-            for event in _events(scene, block):
-                bag.write(event)
+    with ExitStack() as stack:
+        noted = _noting_truth(stack, paths["truth"], scene, blocks)
+        events = (event for block in noted for event in _events(scene, block))
+        write_bag(paths["bag"], Recording(SAMPLE_RATE, events))
     return paths
 
 
 def _events(scene: Scene, block: Block) -> Iterator[Event]:
-    yield HeadAngles(block.neck_stamp_ns + _BAG_START_NS, block.neck)
+    yield HeadAngles(block.neck_stamp_ns, block.neck)
     if scene.base_path:
-        yield BaseYaw(int(block.truth.stamp_ns[-1]) + _BAG_START_NS, float(block.base[-1]))
+        yield BaseYaw(int(block.truth.stamp_ns[-1]), float(block.base[-1]))
     if scene.robot_voice:
-        yield RobotSpeaking(block.stamp_ns + _BAG_START_NS, block.robot_speaking)
-    yield AudioBlock(block.stamp_ns + _BAG_START_NS, block.samples)
+        yield RobotSpeaking(block.stamp_ns, block.robot_speaking)
+    yield AudioBlock(block.stamp_ns, block.samples)
 
 
 def _noting_truth(

@@ -16,6 +16,8 @@ class Script:
         points = np.array([(*point, distance_m)[:3] for point in path or [(0.0, angle_deg)]], float)
         self._time_s, degrees, self._distance = points.T.copy()
         self._angle = np.radians(degrees)
+        self.moves = len(points) > 1
+        self.start = complex(self.position(np.zeros(())))
 
     def angle(self, time_s: np.ndarray) -> np.ndarray:
         """Radians at each time."""

@@ -66,7 +66,7 @@ class Talker(Settings):
     speech: tuple[Utterance, ...] = setting((), "What they say, and when")
     azimuth_deg: float = setting(0.0, "Where they are, unless they have a path", **_ANGLE)
     distance_m: float = setting(1.5, "From the head", **_DISTANCE)
-    level_db: float = setting(-30.0, "RMS of their direct sound at the head, to start", **_LEVEL)
+    level_db: float = setting(-30.0, "About the RMS of their direct sound at first", **_LEVEL)
     path: Path = setting((), "Points (time_s, azimuth_deg) or (time_s, azimuth_deg, distance_m)")
 
     def __post_init__(self) -> None:
@@ -86,7 +86,7 @@ class Noise(Settings):
     )
     azimuth_deg: float = setting(0.0, "Its direction in the room, or from the nose", **_ANGLE)
     distance_m: float = setting(1.5, "From the head, if it is fixed to the room", **_DISTANCE)
-    level_db: float = setting(-50.0, "RMS at the head", **_LEVEL)
+    level_db: float = setting(-50.0, "About its RMS at the ears", **_LEVEL)
     while_turning: bool = setting(False, "Sounds only while the neck moves, as a servo does")
 
     def __post_init__(self) -> None:

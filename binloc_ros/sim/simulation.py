@@ -79,7 +79,7 @@ class Simulation:
         self._standing = [(noise, noise_loop(noise, sounds)) for noise in standing]
         self._scripts = [Script(v.path, v.azimuth_deg, v.distance_m) for v in scene.voices]
         self._scripts += [Script((), noise.azimuth_deg, noise.distance_m) for noise in standing]
-        self._position = np.array([s.position(np.zeros(())) for s in self._scripts], complex)
+        self._position = np.array([script.start for script in self._scripts], complex)
         self._first_distance = np.abs(self._position)[:, None].astype(np.float32)
         self._placed: dict[int, complex] = {}
         self._direct = Convolver(self._filters.filters, len(self._scripts))
@@ -142,7 +142,7 @@ class Simulation:
             position[talkers] *= np.exp(1j * nose)
 
         signals, speaking, audible = self._emit(hops)
-        ears = self._hear(signals, position, nose, self._turning_gain(neck))
+        ears = self._hear(signals, position, nose, self._is_turning(neck))
         heard = self._wiring.push(ears, self._hop * HOP_SAMPLES)
         self._hop += hops
 
@@ -177,31 +177,35 @@ class Simulation:
                 start = self._position[index] if self._hop else self._placed[index]
                 position[index] = np.linspace(start, self._placed[index], len(time_s))
             else:
-                position[index] = script.position(time_s)
+                position[index] = script.position(time_s) if script.moves else script.start
         self._position = position[:, -1].copy()
         return position
 
     def _emit(self, hops: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each source's samples, with the voices' filled in, and when they speak and sound."""
-        signals = np.zeros((len(self._scripts), hops * HOP_SAMPLES), np.float32)
+        signals = np.zeros((len(self._scripts), hops, HOP_SAMPLES), np.float32)
         speaking, audible = np.zeros((2, len(self._voices), hops), bool)
         done = 0
         while done < hops:
             hop = (self._hop + done) % self._hops if self.scene.repeat else self._hop
             stop = min(hops, done + self._hops - hop) if self.scene.repeat else hops
             for index, voice in enumerate(self._voices):
-                out = signals[index, done * HOP_SAMPLES : stop * HOP_SAMPLES]
-                flags = speaking[index, done:stop], audible[index, done:stop]
-                voice.read(hop * HOP_SAMPLES, out, *flags)
+                rows = index, slice(done, stop)
+                voice.read(hop, signals[rows], speaking[rows], audible[rows])
             done = stop
-        return signals, speaking, audible
+        return signals.reshape(-1, hops * HOP_SAMPLES), speaking, audible
 
     def _hear(
         self, signals: np.ndarray, position: np.ndarray, nose: np.ndarray, turning: np.ndarray
     ) -> np.ndarray:
         first, count = self._hop * HOP_SAMPLES, signals.shape[1]
+
+        def play(noise: Noise, loop: np.ndarray) -> np.ndarray:
+            samples = read_loop(loop, first, count)
+            return (samples.T * _per_sample(turning)).T if noise.while_turning else samples
+
         for index, (noise, loop) in enumerate(self._standing, len(self._voices)):
-            signals[index] = read_loop(loop, first, count) * (turning if noise.while_turning else 1)
+            signals[index] = play(noise, loop)
         ears = np.zeros((count, 2), np.float32)
         if len(signals):
             signals *= self._first_distance
@@ -211,13 +215,13 @@ class Simulation:
             if self._room:
                 ears += self._room.push(signals, position, nose)
         for noise, loop in self._ambient:
-            ears += read_loop(loop, first, count) * (turning[:, None] if noise.while_turning else 1)
+            ears += play(noise, loop)
         return ears
 
-    def _turning_gain(self, neck: np.ndarray) -> np.ndarray:
+    def _is_turning(self, neck: np.ndarray) -> np.ndarray:
         turning = np.concatenate([[self._turning], np.abs(neck[1:] - neck[:-1]) > _TURNING])
         self._turning = turning[-1]
-        return _per_sample(turning)
+        return turning
 
     def _read_encoder(self, neck: np.ndarray) -> np.ndarray:
         sigma = math.radians(self.scene.neck.reading_noise_deg)

@@ -1,6 +1,7 @@
 """What each source emits, before it reaches the head."""
 
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -29,29 +30,28 @@ class Voice:
         self._starts = [round(utterance.start_s * SAMPLE_RATE) for utterance in speech]
         ends = (start + len(sound) for start, sound in zip(self._starts, self._sounds, strict=True))
         self._ends = list(accumulate(ends, max))
-        self._measured: dict[int, tuple[float, float]] = {}
+        self._on_grid = lru_cache(maxsize=8)(self._place)
 
-    def read(self, first: int, out: np.ndarray, speaking: np.ndarray, audible: np.ndarray) -> None:
-        """Add the samples from number `first` on to `out` [n], and mark the flags [hops]."""
-        stop = first + len(out)
+    def read(self, hop: int, out: np.ndarray, speaking: np.ndarray, audible: np.ndarray) -> None:
+        """Add the samples from this hop on to `out` [hops, 160], and mark the flags [hops]."""
+        first, stop = hop * HOP_SAMPLES, (hop + len(out)) * HOP_SAMPLES
         for index in range(bisect_right(self._ends, first), bisect_left(self._starts, stop)):
-            sound, offset = self._sounds[index], self._starts[index] - first
-            part = sound[max(-offset, 0) : len(out) - offset]
-            if len(part):
-                rms, loudest = self._measure(index)
-                gain, begin = self._level / rms, max(offset, 0)
-                out[begin : begin + len(part)] += gain * part
-                hops = slice(begin // HOP_SAMPLES, -(-(begin + len(part)) // HOP_SAMPLES))
-                speaking[hops] = True
-                audible[hops] |= _hop_power(out)[hops] > _AUDIBLE * loudest * gain**2
+            samples, is_audible = self._on_grid(index)
+            offset = self._starts[index] // HOP_SAMPLES - hop
+            theirs = slice(max(-offset, 0), len(out) - offset)
+            ours = slice(max(offset, 0), max(offset + len(samples), 0))
+            out[ours] += samples[theirs]
+            speaking[ours] = True
+            audible[ours] |= is_audible[theirs]
 
-    def _measure(self, index: int) -> tuple[float, float]:
-        """An utterance's RMS without its pauses, and the power of its loudest hop."""
-        if index not in self._measured:
-            sound = self._sounds[index].astype(float)
-            power = _hop_power(np.pad(sound, (0, -len(sound) % HOP_SAMPLES)))
-            self._measured[index] = power[power > _AUDIBLE * power.max()].mean() ** 0.5, power.max()
-        return self._measured[index]
+    def _place(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """An utterance as whole hops [hops, 160], and which of them are audible."""
+        sound, lead = self._sounds[index], self._starts[index] % HOP_SAMPLES
+        padding = lead, -(lead + len(sound)) % HOP_SAMPLES
+        hops = np.pad(sound.astype(float), padding).reshape(-1, HOP_SAMPLES)
+        power = np.square(hops).mean(1)
+        audible = power > _AUDIBLE * power.max()
+        return (hops * self._level / np.sqrt(power[audible].mean())).astype(np.float32), audible
 
 
 def noise_loop(noise: Noise, random: np.random.Generator) -> np.ndarray:
@@ -76,12 +76,9 @@ def loop_at_ears(loop: np.ndarray, responses: np.ndarray) -> np.ndarray:
 def read_loop(loop: np.ndarray, first: int, count: int) -> np.ndarray:
     """`count` samples of an endless repetition of `loop`, from number `first` on."""
     first %= len(loop)
+    if first + count <= len(loop):
+        return loop[first : first + count]
     return loop.take(np.arange(first, first + count), axis=0, mode="wrap")
-
-
-def _hop_power(samples: np.ndarray) -> np.ndarray:
-    hops = samples.reshape(-1, HOP_SAMPLES)
-    return np.einsum("ij,ij->i", hops, hops) / HOP_SAMPLES
 
 
 def _synthesise(kind: str, random: np.random.Generator) -> np.ndarray:

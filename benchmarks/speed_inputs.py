@@ -1,0 +1,44 @@
+"""Writes the recordings that `speed.py` times the commands on, to the folder it is given."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scenes import conversation
+
+from binloc_ros.core.frames import SAMPLE_RATE
+from binloc_ros.io.bags import write_bag
+from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
+from binloc_ros.io.head_log import write_head_log
+from binloc_ros.sim.simulation import Block, Simulation
+
+TAKE_S = 120
+
+
+def events(take: list[Block], seconds: int) -> Iterator[Event]:
+    """The take over and over, with the neck read 50 times a second."""
+    for second in range(seconds):
+        block = take[second % TAKE_S]
+        shift_ns = second * 10**9 - block.stamp_ns
+        yield HeadAngles(block.neck_stamp_ns[::2] + shift_ns, block.neck[::2])
+        yield AudioBlock(second * 10**9, block.samples)
+
+
+def write(folder: Path, take: list[Block], seconds: int) -> None:
+    readings = []
+    with soundfile.SoundFile(folder / f"{seconds}.wav", "w", SAMPLE_RATE, 2) as file:
+        for event in events(take, seconds):
+            if isinstance(event, AudioBlock):
+                file.write(event.samples)
+            else:
+                readings.append(event)
+    write_head_log(folder / f"{seconds}.csv", *map(np.concatenate, zip(*readings, strict=True)))
+    write_bag(folder / f"{seconds}.bag", Recording(SAMPLE_RATE, events(take, seconds)))
+
+
+if __name__ == "__main__":
+    blocks = list(Simulation(conversation(np.random.default_rng(3), TAKE_S)).blocks(SAMPLE_RATE))
+    for length in sys.argv[2:]:
+        write(Path(sys.argv[1]), blocks, int(length))
