@@ -52,11 +52,6 @@ class AudioFile:
             self._channels = ear_channels(file.channels, channels, str(path))
             self.sample_rate = checked_rate(file.samplerate)
             self.duration_s = file.frames / file.samplerate
-            if _SHORT_DATA.search(file.extra_info):
-                _log.warning(
-                    "%s is truncated or was never closed; reading the %.2f s that it holds",
-                    *(path, self.duration_s),
-                )
 
     def blocks(self, seconds: float = 1.0) -> Iterator[np.ndarray]:
         """float32 [n, 2] blocks, from the start."""
@@ -75,8 +70,13 @@ class AudioFile:
                     )
                 done += len(block)
                 yield block
-        if not done:
-            raise BinlocError(f"{self.path} is truncated: none of its samples can be read")
+            if not done:
+                raise BinlocError(f"{self.path} is truncated: none of its samples can be read")
+            if done < file.frames or _SHORT_DATA.search(file.extra_info):
+                _log.warning(
+                    "%s is truncated or was never closed: it ends at %.2f s",
+                    *(self.path, done / self.sample_rate),
+                )
 
 
 def read_mono(path: str | Path) -> np.ndarray:
@@ -126,11 +126,18 @@ def write_audio(path: str | Path, samples: np.ndarray, sample_rate: int = SAMPLE
             raise BinlocError(f"cannot write {path}: {error}") from error
 
 
+class _ForwardOnly(soundfile.SoundFile):
+    """soundfile seeks after every read of a seekable file, which garbles MP3 and slows FLAC."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 def _open(path: str | Path) -> soundfile.SoundFile:
     if existing_file(path, "audio file").suffix.lower() == ".raw":
         raise BinlocError(f"{path} has no header to give its rate and format: convert it to WAV")
     try:
-        file = soundfile.SoundFile(os.fsencode(path))
+        file = _ForwardOnly(os.fsencode(path))
     except soundfile.LibsndfileError as error:
         raise BinlocError(f"cannot read {path} as audio: {error.error_string}") from error
     if not file.frames:

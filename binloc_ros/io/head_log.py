@@ -21,6 +21,7 @@ MAX_BYTES = 200_000_000
 _MOST_TITLE_LINES = 100
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_CLASH = 10 * DEGREE
 _SLACK_S = 1.0
 _LATEST_START_S = 1e6
 
@@ -38,13 +39,14 @@ def read_head_log(
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             time_column, angle_column, times, angles = _table(file)
-        times, first = np.unique(times, return_index=True)
+        angles = angles * (angle_column.unit or _unstated_angle_unit(angle_column, angles))
+        times, angles = _in_order(times, angles)
         times *= time_column.unit or _unstated_time_unit(time_column, times)
-        angles = angles[first] * (angle_column.unit or _unstated_angle_unit(angle_column, angles))
         _check_origin(path, times, duration_s)
     except (BinlocError, csv.Error, OSError) as error:
         raise BinlocError(f"cannot read the head angles in {path}: {error}") from error
-    if angle_column.unit == DEGREE and np.ptp(angles) > DEGREE / 2 > np.abs(angles).max() / 7:
+    looks_like_radians = np.ptp(angles) > 0.3 * DEGREE and np.abs(angles).max() < 3.5 * DEGREE
+    if angle_column.unit == DEGREE and looks_like_radians:
         _log.warning(
             "the head in %s barely moves; if these are radians, name the column head_rad", path
         )
@@ -75,8 +77,8 @@ class _Numbers:
         if text.lower() in _MISSING:
             return None
         number = text.replace("\N{MINUS SIGN}", "-").lstrip("'")
-        if self.column.unit == DEGREE:
-            number = number.rstrip("°")
+        if not number[-1:].isdigit():
+            number = self.column.without_unit(number)
         try:
             value = float(number.replace(",", "."))
         except ValueError:
@@ -137,14 +139,25 @@ def _header(file: TextIO) -> tuple[int, str, int, tuple[Column, Column]]:
         for separator in "\t;|, ":
             text = line.lstrip("# ").rstrip("\r\n")
             cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
-            columns = find_columns(cells)
             # Any sentence splits at its spaces, so there only names with units make a header.
-            if columns and (separator != " " or all(column.unit for column in columns)):
+            if columns := find_columns(cells, need_units=separator == " "):
                 return number, separator, len(cells), columns
     raise BinlocError(
         "no line names a time and an angle column, so their order and units are unknown. "
         "Save it as UTF-8 CSV with the header time_s,head_deg (or time_ms, or head_rad)"
     )
+
+
+def _in_order(times: np.ndarray, angles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One reading for each time."""
+    unique, first, which = np.unique(times, return_index=True, return_inverse=True)
+    clashes = np.abs(wrap(angles - angles[first][which])) > _CLASH
+    if clashes.any():
+        raise BinlocError(
+            f"it has two different angles at {times[clashes.argmax()]:g}: "
+            "keep one run and one joint in a log, and give its times more digits"
+        )
+    return unique, angles[first]
 
 
 def _unstated_time_unit(column: Column, times: np.ndarray) -> float:

@@ -36,8 +36,15 @@ class Column:
     unit: float | None
     """In seconds or radians; None if the header does not say."""
 
+    def without_unit(self, cell: str) -> str:
+        """`12` from `12 deg`, if that is this column's unit."""
+        match = re.fullmatch(r"(.*\d)\s*(\D+)", cell)
+        if match and self.unit and (_TIME_UNITS | _ANGLE_UNITS).get(match[2]) == self.unit:
+            return match[1]
+        return cell
 
-def find_columns(cells: list[str]) -> tuple[Column, Column] | None:
+
+def find_columns(cells: list[str], need_units: bool) -> tuple[Column, Column] | None:
     """The time and the angle, if these cells are a header."""
     times, angles = [], []
     for index, cell in enumerate(cells):
@@ -48,6 +55,8 @@ def find_columns(cells: list[str]) -> tuple[Column, Column] | None:
             times.append(Column(index, cell.strip(), _unit(words, _TIME_UNITS)))
         elif words & _ANGLE_WORDS and not words & _TIME_UNITS.keys():
             angles.append(Column(index, cell.strip(), _unit(words, _ANGLE_UNITS)))
+    if need_units:
+        times, angles = ([column for column in found if column.unit] for found in (times, angles))
     if not times or not angles:
         return None
     return _choose(times, "time_s"), _choose(angles, "head_deg")

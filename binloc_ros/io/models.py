@@ -84,7 +84,17 @@ def _read(path: Path) -> TrainedModel:
         if array.dtype.kind == "f" and not np.isfinite(array).all():
             raise ValueError(f"{name} is not finite")
     model = _model_class(kind).from_arrays(arrays)
-    return TrainedModel(model, EarSettings(**header["ears"]), dict(header["training"]))
+    return TrainedModel(model, _ears(header["ears"]), dict(header["training"]))
+
+
+def _ears(values: dict[str, Any]) -> EarSettings:
+    for name, value in dict(values).items():
+        if not isinstance(value, int | float):
+            raise ValueError(f"{name} is {value!r}")
+    try:
+        return EarSettings(**values)
+    except BinlocError as error:
+        raise ValueError(error) from error
 
 
 def _model_class(kind: str) -> Any:

@@ -13,9 +13,13 @@ from binloc_ros.core.hearing.two_ears import COPY_RESIDUE, DEAD_RATIO
 
 CLEAR = 0.4
 """A correlation above this comes from a source, not from noise or reverberation."""
-WIDEST_ITD_S = 0.0013
-"""Ears 25 cm apart stay under this."""
+ONE_CLOCK = (
+    "Two USB microphones each have their own clock, and no setting can hold them together: "
+    "connect both ears to one stereo device."
+)
 
+_WIDEST_ITD_S = 0.0013
+"""Ears 25 cm apart stay under this."""
 _SIDES = ("left", "right")
 _FEWEST_CLEAR = 3
 _CLIPPED_SHARE = 2e-4
@@ -24,7 +28,8 @@ _LOWEST_CEILING = 0.005
 _UNSHADOWED = band(100, 350)
 _ADULT_ITD_S = 0.0007
 _GAIN_TOLERANCE_DB = 3.7
-_SIDE_LEVEL_DB = 2.0
+_SIDE_DOUBT_DB = 0.7
+_SIDE_LEVEL_DB = 1.5
 """How much louder the near ear is in `_UNSHADOWED`, for a talker at the side."""
 
 
@@ -113,23 +118,21 @@ def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
-    lags = [segment.match[0] for segment in clear]
-    if np.median(np.abs(lags)) > WIDEST_ITD_S:
+    lag_s = np.median([abs(segment.match[0]) for segment in clear])
+    if lag_s > _WIDEST_ITD_S:
         yield Finding(
-            "apart",
-            f"The ears are {np.median(np.abs(lags)) * 1e3:.1f} ms apart, more than any head "
-            "explains, so bearings are wrong. Separate USB microphones do this, as each has its "
-            "own clock. Connect both to one stereo device.",
+            "clocks",
+            f"The ears are {lag_s * 1e3:.1f} ms apart, more than any head explains, so bearings "
+            f"are wrong. {ONE_CLOCK}",
         )
 
 
 def _inversion(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
     if np.mean([segment.match[1] < 0 for segment in clear]) > 0.7:
-        yield Finding(
+        yield Finding.cured_by(
             "inverted",
-            "One ear's polarity is inverted, so bearings are wrong. "
-            f"Set invert_right to {str(not ears.invert_right).lower()}.",
-            fix={"invert_right": not ears.invert_right},
+            "One ear's polarity is inverted, so bearings are wrong.",
+            invert_right=not ears.invert_right,
         )
 
 
@@ -138,11 +141,9 @@ def _gain(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
     side = np.clip([segment.match[0] / _ADULT_ITD_S for segment in clear], -1, 1)
     levels = [segment.level_db(_UNSHADOWED) for segment in clear]
     excess = float(np.median(levels - _SIDE_LEVEL_DB * side))
-    if abs(excess) > _GAIN_TOLERANCE_DB:
-        gain = float(np.clip(round(ears.right_gain_db + excess), -30, 30))
-        yield Finding(
+    if abs(excess) > _GAIN_TOLERANCE_DB + _SIDE_DOUBT_DB * abs(np.median(side)):
+        yield Finding.cured_by(
             "gain",
-            f"The {_SIDES[excess > 0]} ear is {abs(excess):.0f} dB quieter than the other. "
-            f"Set right_gain_db to {gain:g}, or run binloc calibrate.",
-            fix={"right_gain_db": gain},
+            f"The {_SIDES[excess > 0]} ear is about {abs(excess):.0f} dB quieter than the other.",
+            right_gain_db=float(np.clip(round(ears.right_gain_db + excess), -30, 30)),
         )

@@ -1,6 +1,11 @@
 """What a check reports."""
 
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from binloc_ros.core.hearing.settings import EarSettings
 
 
 @dataclass(frozen=True)
@@ -10,6 +15,19 @@ class Finding:
     code: str
     message: str
     fatal: bool = False
-    """Whether there can be no true bearing until it is fixed."""
-    fix: dict[str, bool | float] = field(default_factory=dict)
+    """Whether there can be no bearing at all until it is fixed."""
+    fix: dict[str, Any] = field(default_factory=dict)
     """The fields of `EarSettings` that cure it, if any can."""
+
+    @staticmethod
+    def cured_by(code: str, fault: str, **fix: bool | float) -> "Finding":
+        """A finding whose message ends by naming the setting that cures it."""
+        cure = " and ".join(f"{name} to {json.dumps(value)}" for name, value in fix.items())
+        return Finding(code, f"{fault} Set {cure}.", fix=fix)
+
+
+def corrected(ears: EarSettings, findings: Iterable[Finding]) -> EarSettings:
+    """`ears` with the cure of every finding that has one."""
+    for finding in findings:
+        ears = replace(ears, **finding.fix)
+    return ears

@@ -51,6 +51,11 @@ class EarSettings(Settings):
             return self
         return replace(self, **{name: value for name, value, _ in other.described() if value})
 
+    def swapped(self) -> "EarSettings":
+        """With the ears exchanged, and each microphone keeping its own correction."""
+        gain, delay = 0.0 - self.right_gain_db, 0.0 - self.right_delay_s
+        return replace(self, swap=not self.swap, right_gain_db=gain, right_delay_s=delay)
+
     def head_angle(self, neck: Any) -> Any:
         """Where the nose points, in radians, for one neck reading or an array of them."""
         return radians(self.mount_deg) + (-neck if self.reverse_neck else neck)

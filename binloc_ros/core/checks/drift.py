@@ -1,0 +1,44 @@
+"""Two clocks: a lag between the ears that grows with time, and that no movement explains."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from binloc_ros.core.checks.ears import CLEAR, ONE_CLOCK
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.checks.lag_curve import DECISIVE, LagCurve, robust_fit
+from binloc_ros.core.checks.segment import SEGMENT_S, Segment, band
+
+_LEAST_DRIFT_S = 80e-6
+"""Over the whole take."""
+_SHADOWED = band(1500, 3750)
+_SHADOW_DB_PER_S = 0.3 / 100e-6
+"""A talker who walks changes the level between the ears by at least this, per second of lag."""
+
+
+def drift_fault(curves: Sequence[LagCurve], segments: Sequence[Segment]) -> Iterator[Finding]:
+    """`curves` are the same onsets at different latencies, any of which may be the true one."""
+    fits = [robust_fit(_basis(curve, curve.time_s), curve.lag_s) for curve in curves]
+    best = int(np.argmin([cost for _, cost in fits]))
+    curve, rate, cost = curves[best], fits[best][0][0], fits[best][1]
+    without_drift = min(other.cost for other in curves)
+    if abs(rate) * np.ptp(curve.time_s) < _LEAST_DRIFT_S or cost > 0.8 * without_drift - DECISIVE:
+        return
+
+    clear = [index for index, segment in enumerate(segments) if abs(segment.match[1]) > CLEAR]
+    basis = _basis(curve, (np.array(clear) + 0.5) * SEGMENT_S)
+    if len(clear) < 2 * basis.shape[1]:
+        return
+    levels = [segments[index].level_db(_SHADOWED) for index in clear]
+    if np.linalg.lstsq(basis, levels, rcond=None)[0][0] / rate < _SHADOW_DB_PER_S:
+        yield Finding(
+            "clocks",
+            f"The delay between the ears drifts by {abs(rate) * 1e6:.0f} microseconds a second, "
+            f"so a still talker seems to walk. {ONE_CLOCK}",
+        )
+
+
+def _basis(curve: LagCurve, time_s: np.ndarray) -> np.ndarray:
+    """Time, then the powers of the head's angle."""
+    head = np.interp(time_s, curve.time_s, curve.head) - curve.head.mean()
+    return np.column_stack([time_s, np.vander(head, len(curve.at.coef))])

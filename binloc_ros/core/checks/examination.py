@@ -1,0 +1,106 @@
+"""Every check, in an order that lets each correct for what the earlier ones found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from binloc_ros.core.angles import AZIMUTHS
+from binloc_ros.core.checks import turn
+from binloc_ros.core.checks.drift import drift_fault
+from binloc_ros.core.checks.ears import CLEAR, ONE_CLOCK, EarMonitor
+from binloc_ros.core.checks.finding import Finding, corrected
+from binloc_ros.core.checks.lag_curve import FEWEST_ONSETS, LagCurve, aligned, curve_of
+from binloc_ros.core.checks.onsets import Onsets
+from binloc_ros.core.checks.segment import Segment
+from binloc_ros.core.checks.take import LONGEST_S, Take
+from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
+from binloc_ros.core.hearing.settings import EarSettings
+
+_SOUNDS_BEHIND = 0.4
+
+
+@dataclass
+class Examination:
+    """What is wrong, and what this recording could not show."""
+
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+
+def examine(
+    take: Take, model: TrainedModel, ears: EarSettings, source: float | None = None
+) -> Examination:
+    """Check a take, corrected by `ears`. `source` is the talker's fixed-frame azimuth, if known."""
+    result, is_swapped = _examine(take, model, ears, source)
+    if is_swapped:  # The other findings must name the ears as they will be once that is put right.
+        result, _ = _examine(take, model, ears.swapped(), source)
+        result.findings.insert(0, turn.swap_fault(ears))
+    return result
+
+
+def _examine(
+    take: Take, model: TrainedModel, ears: EarSettings, source: float | None
+) -> tuple[Examination, bool]:
+    monitor = EarMonitor(take.sample_rate, ears, LONGEST_S)
+    monitor.push(take.samples)
+    result = Examination(monitor.findings())
+    if any(item.fatal or item.code in ("silent", "clocks") for item in result.findings):
+        return result, False
+    ears = corrected(ears, result.findings)
+
+    onsets = Onsets.of(take.heard(ears))
+    time_s, lag_s = onsets.lags()
+    if len(time_s) < FEWEST_ONSETS:
+        result.findings += _unrelated(onsets, monitor.segments)
+        result.unchecked.append("clocks and directions: there is too little clear speech")
+        return result, False
+
+    as_set = curve_of(take, ears, time_s, lag_s)
+    curve, latency_s = aligned(as_set, take, ears)
+    if drift := list(drift_fault([as_set, curve], monitor.segments)):
+        result.findings += drift
+        return result, False
+    result.findings += turn.latency_fault(latency_s, ears)
+
+    wrong_side = None if source is None else turn.is_on_wrong_side(curve, source, ears)
+    backwards = turn.moves_backwards(curve, source or 0.0)
+    if backwards and source is None and not _may_be_in_front(take, model, ears, curve):
+        backwards = None
+    if backwards:
+        result.findings.append(turn.reversal_fault(ears, are_ears_right=wrong_side is not None))
+    elif backwards is None:
+        result.unchecked += _unjudged(curve, wrong_side)
+    return result, bool(wrong_side)
+
+
+def _unjudged(curve: LagCurve, wrong_side: bool | None) -> Iterator[str]:
+    if curve.has_turned:
+        yield "the neck's sign: the sound is not that of one still talker in front"
+    else:
+        yield "the neck's sign and latency: they need head angles with a turn"
+    if wrong_side is None:
+        yield "for swapped ears: speak from 45 degrees to the left and give --source-azimuth 45"
+
+
+def _unrelated(onsets: Onsets, segments: Sequence[Segment]) -> Iterator[Finding]:
+    """Sounds begin, yet the two channels never agree."""
+    has_sounds = (onsets.weight.sum(1) > 5).sum() > 2 * FEWEST_ONSETS
+    if has_sounds and not any(abs(segment.match[1]) > CLEAR for segment in segments):
+        yield Finding(
+            "unrelated",
+            "The two channels do not hear the same sound. One may be a dead ear that only hisses "
+            f"(check channels and the cable), or they may come from two devices. {ONE_CLOCK}",
+            fatal=True,
+        )
+
+
+def _may_be_in_front(take: Take, model: TrainedModel, ears: EarSettings, curve: LagCurve) -> bool:
+    """In a turn, swapped ears move just like a talker behind. Only pinnae tell the two apart."""
+    lags = curve.at(np.linspace(*curve.reach))
+    if np.abs(lags).min() > np.ptp(lags):
+        return False
+    localiser = Localiser(replace(model, ears=ears), take.sample_rate)
+    heard = localiser.push(take.samples).intensity.sum(0)
+    front = heard[np.cos(AZIMUTHS) > 0.3].sum()
+    return bool(front >= _SOUNDS_BEHIND * heard[np.abs(np.cos(AZIMUTHS)) > 0.3].sum())

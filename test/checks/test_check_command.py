@@ -1,0 +1,41 @@
+"""`binloc check`, and what the other commands do with the same faults."""
+
+import json
+
+import pytest
+from takes import SHAKE, as_input, record
+
+from binloc_ros.cli.main import main
+from binloc_ros.io.audio import write_audio
+
+
+def test_a_healthy_recording_passes_and_says_what_it_could_not_show(tmp_path, capsys, caplog):
+    assert main(["check", as_input(record(), tmp_path)[0]]) == 0
+    assert capsys.readouterr().out == "No fault found.\n"
+    assert "could not check the neck's sign" in caplog.text
+
+
+def test_the_options_that_it_prints_mend_the_faults(tmp_path, capsys):
+    take = record(45, SHAKE, swap_ears=True, right_gain_db=6, reading_delay_s=0.15)
+    words = [*as_input(take, tmp_path), "--source-azimuth", "45"]
+    assert main(["check", *words]) == 1
+    options = capsys.readouterr().out.split("Check again with:")[1].split()
+    assert main(["check", *words, *options]) == 0
+
+
+def test_json_gives_a_line_for_each_finding(tmp_path, capsys):
+    main(["check", "--json", *as_input(record(invert_right=True), tmp_path)])
+    (finding,) = map(json.loads, capsys.readouterr().out.splitlines())
+    assert (finding["code"], finding["fix"]) == ("inverted", {"invert_right": True})
+
+
+@pytest.mark.parametrize("command", ["localise", "track"])
+@pytest.mark.parametrize(
+    ("mix", "cause"),
+    [([1, 0], "is mono"), ([[1, 1], [0, 0]], "copies"), ([[1, 0], [0, 0]], "dead")],
+)
+def test_one_ear_gives_no_bearings_and_a_message(tmp_path, capsys, command, mix, cause):
+    write_audio(tmp_path / "a.wav", record(30, duration_s=2).samples @ mix)
+    assert main([command, str(tmp_path / "a.wav"), "--json"]) == 1
+    out, error = capsys.readouterr()
+    assert not out and cause in error
