@@ -94,7 +94,7 @@ def trials(
         level = ears.std() if talkers else np.float32(1)
         background = _HISS * level * rng.standard_normal(ears.shape, np.float32)
         if condition.snr_db is not None:
-            noise = _diffuse(head, noises[rng.integers(len(noises))], length, rng)
+            noise = _diffuse(head, noises[rng.choice(len(noises))], length, rng)
             background += level * 10 ** (-condition.snr_db / 20) * noise
         ears += background
 

@@ -83,7 +83,7 @@ class Study:
         """Mono noises by name. A split that has none borrows the training noises."""
         folder = self.noise_folder or self.find(self.split, "noise") or self.find("train", "noise")
         if folder is None:
-            raise MissingDataError("there are no noises: give --noise FOLDER")
+            raise MissingDataError("there are no noises: give --noise DIR")
         return {path.stem: _read_sound(path) for path in speech_files(folder)}
 
     def check(self) -> None:
@@ -131,7 +131,7 @@ class Study:
         folder = self.speech_folder or self.find(self.split, "speech")
         if folder is None:
             raise BinlocError(
-                f"there is no speech: give a data folder with {self.split}/speech, or --speech FOLDER"
+                f"there is no speech: give a data folder with {self.split}/speech, or --speech DIR"
             )
         files = speech_files(folder)
         return files[:: -(-len(files) // MOST_SENTENCES)]
@@ -155,11 +155,8 @@ def as_sentence(speech: np.ndarray) -> np.ndarray:
     window = np.ones(min(_LONGEST_HOPS, len(hops)))
     start = np.convolve(sounding, window, "valid").argmax()
     first, last = start + np.flatnonzero(sounding[start : start + _LONGEST_HOPS])[[0, -1]]
-    return (
-        (hops[first : last + 1] / np.sqrt(energy[first : last + 1].mean() / HOP_SAMPLES))
-        .astype(np.float32)
-        .ravel()
-    )
+    sentence = hops[first : last + 1].ravel()
+    return (sentence / np.sqrt(np.mean(sentence.astype(float) ** 2))).astype(np.float32)
 
 
 def _read_sound(path: Path) -> np.ndarray:

@@ -15,7 +15,7 @@ from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.head import Head
-from binloc_ros.core.hearing.cues import BANDS, CueExtractor, Cues
+from binloc_ros.core.hearing.cues import BANDS, CENTRES_HZ, CueExtractor, Cues
 from binloc_ros.core.hearing.gmm import GmmModel
 
 SENTENCES = 20
@@ -26,7 +26,7 @@ SILENCE_DB = -40.0
 KMEANS_ITERATIONS = 15
 EM_ITERATIONS = 5
 _ADDED_VARIANCE = 1e-4
-_CUE_SHARE = 0.2
+_CUE_SHARE = 0.35
 """The part of the work that is cue extraction, for the progress report."""
 
 
@@ -72,24 +72,30 @@ def fit_gmm(
     report = progress or (lambda fraction: None)
 
     responses = head.at(AZIMUTHS)
-    noise = diffuse_noise(responses, sentences * SENTENCE_SAMPLES, rng)
+    noise = _diffuse_noise(responses, sentences * SENTENCE_SAMPLES, rng)
     features = []
     for index, response in enumerate(responses):
         talk = np.stack([_excerpt(speech, rng) for _ in range(sentences)])
         target = oaconvolve(talk[..., None], response.T[None], axes=1)[:, :SENTENCE_SAMPLES]
         features.append(_training_features(target, rng.permutation(noise), recipe))
+        units = [len(band) for band in features[-1]]
+        if min(units) < recipe.components + 1:
+            raise BinlocError(
+                f"the speech has too little energy near {CENTRES_HZ[np.argmin(units)]:.0f} Hz; "
+                "train on speech that covers 80 to 5000 Hz"
+            )
         report(_CUE_SHARE * (index + 1) / AZIMUTH_COUNT)
 
     bands = []
     for band in Parallel(jobs, return_as="generator")(
-        delayed(_fit_band)(units, recipe, seed) for units in zip(*features, strict=True)
+        delayed(_fit_band)(cues, recipe, seed) for cues in zip(*features, strict=True)
     ):
         bands.append(band)
         report(_CUE_SHARE + (1 - _CUE_SHARE) * len(bands) / BANDS)
     return GmmModel(*(np.array(part, np.float32) for part in zip(*bands, strict=True)))
 
 
-def diffuse_noise(responses: np.ndarray, samples: int, rng: np.random.Generator) -> np.ndarray:
+def _diffuse_noise(responses: np.ndarray, samples: int, rng: np.random.Generator) -> np.ndarray:
     """[sentences, samples per sentence, 2]: independent white noise from every direction."""
     ears = np.zeros((samples, 2), np.float32)
     for response in responses:
@@ -100,7 +106,7 @@ def diffuse_noise(responses: np.ndarray, samples: int, rng: np.random.Generator)
 
 def _excerpt(speech: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
     """A random stretch of a random recording, repeated if short. It is never all silence."""
-    recording = speech[rng.integers(len(speech))]
+    recording = speech[int(rng.integers(len(speech)))]
     middle = rng.choice(np.flatnonzero(recording))
     return recording.take(np.arange(SENTENCE_SAMPLES) + middle - SENTENCE_SAMPLES // 2, mode="wrap")
 
@@ -124,11 +130,6 @@ def _training_features(target: np.ndarray, noise: np.ndarray, recipe: Variant) -
         features = np.vstack([_cues(target + gain * noise).features for gain in gains])
         least_energy = noise_energy * 10 ** (LOWEST_UNIT_SNR_DB / 10)
         usable = np.vstack([speaking & (clean.energy > gain**2 * least_energy) for gain in gains])
-    if usable.sum(0).min() < 2 * recipe.components:
-        raise BinlocError(
-            f"the speech has too little energy in band {usable.sum(0).argmin() + 1} of {BANDS}; "
-            "train on speech that covers 80 to 5000 Hz"
-        )
     return [features[usable[:, band], band, : recipe.cues] for band in range(BANDS)]
 
 

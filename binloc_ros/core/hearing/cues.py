@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
+from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.gammatone import GammatoneBank, erb_spaced
 from binloc_ros.core.hearing.peaks import vertex
 from binloc_ros.core.kernels import kernel
@@ -19,12 +20,15 @@ _LAGS = 2 * MAX_LAG + 1
 _PIECE_HOPS = 16
 """Long blocks are taken in pieces that fit the processor's cache."""
 
-# One frame's workspace is a flat array of rows of 32 bands, so that every offset is a constant and
-# the compiler vectorises across bands. The right ear has rows of zeros on both sides.
-_LEFT, _RIGHT, _MEAN, _ENERGY, _CORRELATION, _SIZE = (
-    BANDS * int(row)
-    for row in np.cumsum([0, FRAME_SAMPLES + MAX_LAG, FRAME_SAMPLES + MAX_LAG, 2, 2, _LAGS])
-)
+# One frame's workspace is a flat array of rows, each the 32 bands of the left ear and then of the
+# right. Every offset is thus a constant, and the compiler vectorises across bands. The frame has
+# rows of zeros on both sides.
+_ROW = 2 * BANDS
+_FRAME = MAX_LAG * _ROW
+_SUM = _FRAME + (FRAME_SAMPLES + MAX_LAG) * _ROW
+_ENERGY = _SUM + _ROW
+_CORRELATION = _ENERGY + _ROW
+_SIZE = _CORRELATION + _LAGS * BANDS
 
 
 class Cues(NamedTuple):
@@ -42,7 +46,7 @@ class CueExtractor:
     def __init__(self) -> None:
         self._bank = GammatoneBank(CENTRES_HZ)
         self._last_hop = np.zeros((HOP_SAMPLES, 2, BANDS), np.float32)
-        self._workspace = np.zeros(_SIZE, np.float32)
+        self._workspace = aligned_zeros(_SIZE)
 
     def push(self, hops: np.ndarray) -> Cues:
         """The cues of the frames that end with each hop of float32 [160 * hops, 2]."""
@@ -73,11 +77,11 @@ def _extract(
 ) -> None:
     for frame in range(len(envelopes) // HOP_SAMPLES):
         hop = envelopes[frame * HOP_SAMPLES : (frame + 1) * HOP_SAMPLES]
-        for index in range(_MEAN, _SIZE):
+        for index in range(_SUM, _SIZE):
             work[index] = 0
-        _window(last_hop.reshape(-1), 0, work)
-        _window(hop.reshape(-1), 1, work)
-        _remove_mean(work)
+        _window(last_hop.reshape(-1), WINDOW[:HOP_SAMPLES], work[_FRAME:])
+        _window(hop.reshape(-1), WINDOW[HOP_SAMPLES:], work[_FRAME + HOP_SAMPLES * _ROW :])
+        _measure_and_centre(work)
         _cross_correlate(work)
         for band in range(BANDS):
             left, right = work[_ENERGY + band], work[_ENERGY + BANDS + band]
@@ -89,51 +93,45 @@ def _extract(
 
 
 @kernel
-def _window(hop: np.ndarray, half: int, work: np.ndarray) -> None:
-    """Window one half of the frame into the workspace, and sum its mean and energy."""
-    start = (half & 1) * HOP_SAMPLES
-    for ear in range(2):
-        frame = work[_LEFT + ear * _RIGHT + start * BANDS :]
-        sums = work[_MEAN + ear * BANDS :]
-        for block in range(HOP_SAMPLES // 8):
-            for band in range(BANDS):
-                total = energy = np.float32(0)
-                for step in range(8):
-                    time = block * 8 + step
-                    value = hop[(2 * time + ear) * BANDS + band] * WINDOW[start + time]
-                    frame[time * BANDS + band] = value
-                    total += value
-                    energy += value * value
-                sums[band] += total / np.float32(FRAME_SAMPLES)
-                sums[_ENERGY - _MEAN + band] += energy
+def _window(hop: np.ndarray, window: np.ndarray, windowed: np.ndarray) -> None:
+    for time in range(HOP_SAMPLES):
+        weight = window[time]
+        for lane in range(_ROW):
+            windowed[time * _ROW + lane] = weight * hop[time * _ROW + lane]
 
 
 @kernel
-def _remove_mean(work: np.ndarray) -> None:
+def _measure_and_centre(work: np.ndarray) -> None:
+    """Sum the frame's energy in each band and ear, and then remove its mean."""
+    for block in range(FRAME_SAMPLES // 4):
+        for lane in range(_ROW):
+            for step in range(4):
+                value = work[_FRAME + (block * 4 + step) * _ROW + lane]
+                work[_SUM + lane] += value
+                work[_ENERGY + lane] += value * value
     for time in range(FRAME_SAMPLES):
-        for band in range(BANDS):
-            work[_LEFT + time * BANDS + band] -= work[_MEAN + band]
-            work[_RIGHT + time * BANDS + band] -= work[_MEAN + BANDS + band]
+        for lane in range(_ROW):
+            work[_FRAME + time * _ROW + lane] -= work[_SUM + lane] / np.float32(FRAME_SAMPLES)
 
 
 @kernel
 def _cross_correlate(work: np.ndarray) -> None:
-    """Three lags and eight samples at a time, which share most of what they load.
+    """Three lags and five samples at a time, which share most of what they load.
 
     Normalising by the frame's energies would not move the peak, so it is left out.
     """
-    for block in range(FRAME_SAMPLES // 8):
+    for block in range(FRAME_SAMPLES // 5):
         for triple in range(_LAGS // 3):
             for band in range(BANDS):
-                left = _LEFT + block * 8 * BANDS + band
-                right = _RIGHT + (block * 8 + triple * 3 - MAX_LAG) * BANDS + band
+                left = _FRAME + block * 5 * _ROW + band
+                right = left + BANDS + (triple * 3 - MAX_LAG) * _ROW
                 at = _CORRELATION + triple * 3 * BANDS + band
                 first, second, third = work[at], work[at + BANDS], work[at + 2 * BANDS]
-                for step in range(8):
-                    value = work[left + step * BANDS]
-                    first += value * work[right + step * BANDS]
-                    second += value * work[right + (step + 1) * BANDS]
-                    third += value * work[right + (step + 2) * BANDS]
+                for step in range(5):
+                    value = work[left + step * _ROW]
+                    first += value * work[right + step * _ROW]
+                    second += value * work[right + (step + 1) * _ROW]
+                    third += value * work[right + (step + 2) * _ROW]
                 work[at], work[at + BANDS], work[at + 2 * BANDS] = first, second, third
 
 

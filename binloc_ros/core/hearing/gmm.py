@@ -10,6 +10,7 @@ import numpy as np
 from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.frames import HOP_SAMPLES, Frames
 from binloc_ros.core.hearing.activity import ActivityDetector
+from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.cues import BANDS, CueExtractor, Cues
 from binloc_ros.core.hearing.peaks import find_peaks
 from binloc_ros.core.kernels import kernel
@@ -17,7 +18,7 @@ from binloc_ros.core.turning.phantoms import average_across_turn
 
 THETA = 0.05
 """The paper's threshold: a peak of the chunk's posterior above it is a candidate talker."""
-LIKELIHOOD_FLOOR = 1e-5
+LIKELIHOOD_FLOOR = 1e-3
 """Added to each band's likelihood (per ms and dB), so that no single band can veto an azimuth."""
 
 _COUNTING_THRESHOLD = 0.1
@@ -97,13 +98,14 @@ class GmmModel:
 
         2 ** (log2_peak - (itd * itd_scale - itd_shift)**2 - (ild * ild_scale - ild_shift)**2).
         """
-        rows = np.zeros((5, *self.weights.shape), np.float32)
+        components = aligned_zeros(BANDS, self.weights.shape[-1], 5, AZIMUTH_COUNT)
+        rows = components.transpose(2, 0, 3, 1)
         for cue in range(self.means.shape[-1]):
             rows[2 * cue] = np.sqrt(np.log2(np.e) / (2 * self.variances[..., cue]))
             rows[2 * cue + 1] = rows[2 * cue] * self.means[..., cue]
         peak = self.weights / np.sqrt(2 * np.pi * self.variances).prod(-1)
         rows[4] = np.log2(np.maximum(peak, 1e-30))
-        return np.ascontiguousarray(rows.transpose(1, 3, 0, 2)).reshape(BANDS, -1, _COMPONENT)
+        return components.reshape(BANDS, -1, _COMPONENT)
 
 
 class GmmListener:
@@ -163,7 +165,7 @@ def _likelihood(itd: float, ild: float, components: np.ndarray, likelihood: np.n
 
 
 @kernel(inline="always")
-def _exp2(exponent: float) -> float:
+def _exp2(exponent: np.float32) -> np.float32:
     """2 ** exponent to one part in 10,000, in a form that vectorises, unlike the C library's."""
     clipped = max(exponent, np.float32(-100))
     whole = np.floor(clipped)

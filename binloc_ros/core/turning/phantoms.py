@@ -29,21 +29,23 @@ def average_across_turn(probability: np.ndarray, head: np.ndarray) -> np.ndarray
     if np.ptp(head) < _SMALLEST_TURN or min(beyond.sum(), (~beyond).sum()) < _FEWEST_FRAMES:
         return aligned.mean(0)
     one, other = aligned[beyond].mean(0), aligned[~beyond].mean(0)
-    share = beyond.mean()
-    return share * remove_phantoms(one, head[beyond].mean(), other) + (1 - share) * remove_phantoms(
-        other, head[~beyond].mean(), one
-    )
+    cleaned = [
+        remove_phantoms(one, head[beyond], other),
+        remove_phantoms(other, head[~beyond], one),
+    ]
+    return np.average(cleaned, 0, weights=[beyond.sum(), (~beyond).sum()])
 
 
-def remove_phantoms(half: np.ndarray, head: float, other_half: np.ndarray) -> np.ndarray:
-    """`half`, heard at angle `head`, without the mirrored peaks that `other_half` lacks.
+def remove_phantoms(half: np.ndarray, head: np.ndarray, other_half: np.ndarray) -> np.ndarray:
+    """`half`, heard at the angles `head`, without the mirrored peaks that `other_half` lacks.
 
     Both are [72] in the fixed frame. Where neither of two mirrored peaks is confirmed, the talker
     was silent in the other half, and both stay.
     """
     azimuth, _ = find_peaks(half, SUPPORT)
     confirmed = np.interp(azimuth, AZIMUTHS, other_half, period=2 * np.pi) >= SUPPORT
-    image = head + mirror(azimuth[confirmed] - head)
+    noses = np.unique(head.round(2))[:, None]
+    image = (noses + mirror(azimuth[confirmed] - noses)).ravel()
     mirrored = (np.abs(wrap(azimuth[:, None] - image)) <= MIRROR_TOLERANCE).any(1)
     cleaned = half.copy()
     for phantom in azimuth[mirrored & ~confirmed]:
