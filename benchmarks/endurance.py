@@ -11,6 +11,7 @@ import math
 import resource
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scenes import conversation
@@ -90,8 +91,8 @@ class Run:
         return update
 
 
-def peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def memory_mb() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
 
 
 def main() -> int:
@@ -101,14 +102,14 @@ def main() -> int:
 
     run = Run()
     accuracy = [run.episode()]
-    warm_mb = peak_mb()
+    warm_mb = memory_mb()
     for done in range(2, episodes + 1):
         accuracy.append(run.episode())
         if done * EPISODE_S % 3600 == 0:
-            print(f"{done * EPISODE_S // 3600} h: {peak_mb():.0f} MB", file=sys.stderr)
+            print(f"{done * EPISODE_S // 3600} h: {memory_mb():.0f} MB", file=sys.stderr)
     run.tally.states += len(run.pipeline.flush().states)
 
-    tally, growth_mb = run.tally, peak_mb() - warm_mb
+    tally, growth_mb = run.tally, memory_mb() - warm_mb
     early, late = (100 * np.mean(half) for half in np.array_split(accuracy, 2))
     checks = {
         f"memory grew by {growth_mb:.1f} MB, from {warm_mb:.0f}": growth_mb < MOST_GROWTH_MB,

@@ -13,7 +13,7 @@ import numpy as np
 from scenes import conversation
 from scipy.signal import resample_poly
 
-from binloc_ros import Localiser, Pipeline, Tracker
+from binloc_ros import Localiser, Pipeline, Tracker, TrackerSettings
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_NS, HOP_S, HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.sim.simulation import Simulation
@@ -75,9 +75,14 @@ def localiser_cost(take: Take, model: str) -> float:
     return cost(lambda: [localiser.push(block[0]) for block in blocks])
 
 
-def tracker_cost(take: Take) -> float:
-    localiser, tracker, controller = Localiser(), Tracker(), HeadController()
-    heard = [(localiser.push(samples), *neck) for samples, _, *neck in take.blocks(0.04)]
+def tracker_cost(take: Take, head_sigma_deg: float = 0.0) -> float:
+    localiser, controller = Localiser(), HeadController()
+    tracker = Tracker(TrackerSettings(head_sigma_deg=head_sigma_deg))
+    random, sigma = np.random.default_rng(0), np.radians(head_sigma_deg)
+    heard = [
+        (localiser.push(samples), neck_ns, random.normal(angle, sigma))
+        for samples, _, neck_ns, angle in take.blocks(0.04)
+    ]
 
     def track() -> None:
         tracker.reset()
@@ -142,6 +147,7 @@ def everything(take: Take) -> Iterator[Row]:
     yield "Localiser alone, `default`", localiser_cost(take, "default"), "ms/s", 4
     yield "Localiser alone, `gmm`", (gmm := localiser_cost(take, "gmm")), "ms/s", 5
     yield "Tracker and controller alone", tracker_cost(take), "ms/s", 1
+    yield "The same with 20 degrees of noise on the neck", tracker_cost(take, 20), "ms/s", 1
     yield "pyroomacoustics NormMUSIC, frame by frame", (peer := norm_music_cost(take)), "ms/s", None
     yield "Pipeline against NormMUSIC", peer / whole, "times faster", 25
     yield "`gmm` localiser against NormMUSIC", peer / gmm, "times faster", 25
@@ -149,7 +155,7 @@ def everything(take: Take) -> Iterator[Row]:
     yield "CPU of idle BLAS and numba threads", other_threads_cost(take), "ms/s", 0.1
     rendering = cost(lambda: all(Simulation(take.scene).blocks()))
     yield (
-        "Simulator: three talkers, a room, a turning head",
+        "Simulator: three talkers, a room, turning",
         1000 / rendering,
         "times real time",
         50,

@@ -37,12 +37,12 @@ def draw(timeline: "Timeline", title: str, from_above: bool) -> Figure:
     shown = moments(timeline.states) if from_above else []
     figure = Figure((11, 6.8 if shown else 4.6), dpi=130, layout="constrained")
     if shown:
-        top, bottom = figure.subfigures(2, height_ratios=(2.5, 4.3))
-        views = top.subplots(1, len(shown), squeeze=False)[0]
-        for view, (column, caption) in zip(views, shown, strict=True):
+        grid = figure.add_gridspec(2, len(shown), height_ratios=(2.3, 3.6))
+        for index, (column, caption) in enumerate(shown):
             (time_s,) = timeline.time_s([column])
+            view = figure.add_subplot(grid[0, index])
             draw_moment(view, timeline.states[column], f"{time_s:.1f} s  {caption}")
-    axes = (bottom if shown else figure).subplots()
+    axes = figure.add_subplot(grid[1, :]) if shown else figure.add_subplot()
 
     painter = _Painter(axes, timeline)
     painter.evidence()
@@ -136,10 +136,9 @@ class _Painter:
                 self._line(name, columns, azimuth, color=talker_colour(is_weaker), zorder=3)
 
     def legend(self) -> list:
-        lines = [
-            Line2D([], [], label=name, **style | {"linewidth": min(style.get("linewidth", 1), 9)})
-            for name, style in self._used.items()
-        ]
+        lines = [Line2D([], [], label=name, **style) for name, style in self._used.items()]
+        for line in lines:
+            line.set_linewidth(min(line.get_linewidth(), 9))
         return [Patch(color=_EVIDENCE(0.6), label="what the ears hear"), *lines]
 
     def _line(self, name: str, columns: Any, angle: Any, **options: Any) -> None:

@@ -72,7 +72,7 @@ def _noting_truth(
     """Pass the blocks on. Their truth appears at `path` if `stack` closes without an error."""
     file = stack.enter_context(stack.enter_context(atomic_path(path)).open("w", encoding="utf-8"))
     for block in blocks:
-        for row in np.flatnonzero(block.truth.stamp_ns % _TRUTH_EVERY_NS == 0):
+        for row in np.flatnonzero(block.truth.stamp_ns % _TRUTH_EVERY_NS == 0).tolist():
             print(_truth_json(scene, block.truth, row), file=file)
         yield block
 

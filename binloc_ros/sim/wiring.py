@@ -18,7 +18,8 @@ class Wiring:
         self._hiss = np.float32(amplitude(noise_db))
         self._random = random
         right = amplitude(faults.right_gain_db) * (-1 if faults.invert_right else 1)
-        self._gain = np.float32([faults.dead_ear != "left", right * (faults.dead_ear != "right")])
+        alive = np.array(["left", "right"]) != faults.dead_ear
+        self._gain = np.array([1, right], np.float32) * alive
         self._past = np.zeros((0, 2), np.float32)
 
     def push(self, ears: np.ndarray, first: int) -> np.ndarray:
