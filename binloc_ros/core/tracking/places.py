@@ -13,8 +13,8 @@ from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subrouti
 _SWAY = math.radians(1.5)
 """How far a standing talker strays in a second of speech."""
 _SILENT_SWAY = math.radians(0.5)
-_BORN_WALKING = 0.1
-_STARTS_PER_S = 0.03
+_BORN_WALKING = 0.053
+_STARTS_PER_S = 0.0075
 _STOPS_PER_S = 0.3
 _PACE = math.radians(25.0)
 """The spread of walkers' speeds, per second."""

@@ -7,11 +7,11 @@ from binloc_ros.core.tracking.places import bias_variance, start
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, WALKING, Record, subroutine
 
 _BIRTH_MASS = 0.35
-_SHARP = math.radians(5.0)
-"""No talker is born while the blur of a turn is more than this."""
+_SHARP = math.radians(8.0)
+"""Evidence for a new talker counts half under this much blur from a turn."""
 _CONVINCING = 0.45
 """Being heard more than this adds to the evidence for a new talker, and less takes from it."""
-_PROOF_S = 0.07
+_PROOF_S = 0.035
 _DISPROOF_S = -0.02
 _AUDIBLE = 0.4
 _HANGOVER_S = 0.2
@@ -37,7 +37,9 @@ def call_roll(room: Record, dt: float) -> None:
         entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
         entry.report.speaking = entry.silent_s < _HANGOVER_S
         entry.habit += min(dt / _HABIT_S, 1.0) * (heard - entry.habit)
-        entry.evidence += (heard - _CONVINCING) * dt
+        entry.evidence += (
+            (heard - _CONVINCING) * dt / (1 + room.blur * room.blur / (_SHARP * _SHARP))
+        )
     if room.seated:
         return
     for row in range(room.talker_count - 1, -1, -1):
@@ -54,7 +56,7 @@ def call_roll(room: Record, dt: float) -> None:
 @subroutine
 def welcome(room: Record) -> None:
     """Start a talker in every particle for each bump that nobody accounts for."""
-    for index in range(0 if room.seated or room.blur > _SHARP else room.bump_count):
+    for index in range(0 if room.seated or room.blur > 2 * _SHARP else room.bump_count):
         bump = room.bumps[index]
         if bump.unexplained < _BIRTH_MASS:
             continue

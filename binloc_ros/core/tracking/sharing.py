@@ -7,7 +7,7 @@ from binloc_ros.core.tracking.records import NOBODY, Record, subroutine
 
 ONSET = 0.1
 """How likely a silent talker is to be heard in the next step, against one who is speaking."""
-STRANGER = 0.03 / math.pi
+STRANGER = 0.076
 """On the same scale, the density of bumps that no known talker made."""
 
 _LAG_S = 0.03
