@@ -74,31 +74,34 @@ setup(
     ],
     extras_require={
         "train": ["torch"],
-        "test": ["pytest", "hypothesis"],
+        # numba fails to import beside an older coverage.
+        "test": ["coverage>=7.6.1", "hypothesis", "pytest>=7.4", "pytest-timeout", "pytest-xdist"],
         "dev": [
             "build",
             "colcon-bash",
             "colcon-package-selection",
             "colcon-recursive-crawl",
             "colcon-ros",
-            "coverage>=7.6.1",  # numba fails to import beside older ones.
             "import-linter",
             "mypy",
             "pyroomacoustics",
-            "pytest-timeout",
-            "pytest-xdist",
             "ruff",
             "setuptools<80",  # colcon calls `setup.py develop`.
             "types-PyYAML",
         ],
         "kilted": [*ros_wheels("ros", "9.1.2"), "ros-ament-cmake-ros-core"],
-        "jazzy": [*ros_wheels("ros-jazzy", "7.1.6"), "numpy==1.26.*"],
+        "jazzy": [
+            *ros_wheels("ros-jazzy", "7.1.6"),
+            *(f"ros-jazzy-ament-cmake-{name}" for name in ("ros", "gmock", "gtest", "pytest")),
+            "ros-jazzy-python-cmake-module",
+            "numpy==1.26.*",
+        ],
     },
     entry_points={
         "console_scripts": [
             f"binloc = {NAME}.cli.main:main",
             *(f"{node}_node = {NAME}.ros.main:{node}" for node in NODES),
-            f"gazebo_ears_node = {NAME}.ros.gazebo_main:ears",
+            f"gazebo_node = {NAME}.ros.gazebo_main:gazebo",
             f"gazebo_bridge_node = {NAME}.ros.gazebo_main:bridge",
         ]
     },

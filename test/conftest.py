@@ -18,14 +18,16 @@ def on_path(*programs):
 
 AVAILABLE = {
     "data": bool(DATA),
-    "gazebo": on_path("gz") and bool(find_spec("gz")),
+    "gazebo": on_path("gz") and (bool(find_spec("gz")) or "ROS_DISTRO" in os.environ),
     "hosts": os.geteuid() == 0 and on_path("ip", "nft"),
     "mysofa": Path("/usr/share/libmysofa/default.sofa").exists(),
     "other_audio": Path(sys.prefix, "typed_audio").is_dir(),
     "pulseaudio": on_path("pulseaudio", "paplay") and bool(find_library("portaudio")),
+    "ros": bool(find_spec("rclpy")),
     "torch": bool(find_spec("torch")),
 }
 MISSING = {marker for marker, available in AVAILABLE.items() if not available}
+collect_ignore = ["ros", "gazebo", "bags/test_replay.py"] if "ros" in MISSING else []
 
 
 def pytest_addoption(parser):

@@ -38,6 +38,13 @@ def test_every_kind_of_event_comes_back(tmp_path, kind):
         np.testing.assert_allclose(read, written, rtol=1e-12)
 
 
+def test_odometry_can_be_named(tmp_path):
+    bag = write(tmp_path / "bag", events(2))
+    assert columns(read_bag(bag, odom_topic="/binloc/odom"), BaseYaw)[1] == pytest.approx(2.5)
+    with pytest.raises(BinlocError, match="no odom topic /odom; it has: /binloc/odom"):
+        read_bag(bag, odom_topic="/odom")
+
+
 def test_a_long_bag_is_never_held_in_memory(tmp_path):
     recording = read_bag(write(tmp_path / "bag", events(120)))
     tracemalloc.start()

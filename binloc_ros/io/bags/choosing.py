@@ -54,6 +54,13 @@ def choose_beside(bag: Bag, audio_topic: str, name: str, message_type: str) -> s
     return topic if topic in bag.topics(message_type) else None
 
 
+def choose_odometry(bag: Bag, audio_topic: str, topic: str | None) -> str | None:
+    """The topic named, or else `odom` beside the audio. Odometry changes the fixed frame."""
+    if topic is None:
+        return choose_beside(bag, audio_topic, "odom", types.ODOMETRY)
+    return _one_of(bag.topics(types.ODOMETRY), join("/", topic), "odom topic", bag)
+
+
 def choose_joint(bag: Bag, topic: str | None, joint: str | None) -> tuple[str, str] | None:
     """The topic and the name of the joint that turns the head, if the bag has joint states."""
     topics = bag.topics(types.JOINT_STATE)

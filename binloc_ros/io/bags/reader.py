@@ -25,6 +25,7 @@ def read_bag(
     audio_topic: str | None = None,
     joint_topic: str | None = None,
     joint: str | None = None,
+    odom_topic: str | None = None,
 ) -> Recording:
     """The ears and the neck in a bag, with stamps that count from the first audio sample.
 
@@ -36,8 +37,9 @@ def read_bag(
         with bag.reading():
             audio = _Audio(bag, choosing.choose_audio(bag, audio_topic), channels)
             neck = choosing.choose_joint(bag, joint_topic, joint)
+            odom_topic = choosing.choose_odometry(bag, audio.topic, odom_topic)
         cleanup.pop_all()
-    return Recording(audio.sample_rate, _events(bag, audio, neck), bag.duration_s)
+    return Recording(audio.sample_rate, _events(bag, audio, neck, odom_topic), bag.duration_s)
 
 
 class _Audio:
@@ -87,9 +89,10 @@ class _Audio:
         ]
 
 
-def _events(bag: Bag, audio: _Audio, neck: tuple[str, str] | None) -> Iterator[Event]:
+def _events(
+    bag: Bag, audio: _Audio, neck: tuple[str, str] | None, odom_topic: str | None
+) -> Iterator[Event]:
     joint_topic, joint = neck or (None, "")
-    odom_topic = choosing.choose_beside(bag, audio.topic, "odom", types.ODOMETRY)
     speaking_topic = choosing.choose_beside(bag, audio.topic, "robot_speaking", types.BOOL)
     topics = [audio.topic, audio.info_topic, joint_topic, odom_topic, speaking_topic]
     batcher = Batcher(audio.sample_rate)
