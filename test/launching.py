@@ -224,3 +224,18 @@ def _parameter_file(parameters):
     with tempfile.NamedTemporaryFile("w", suffix=".yaml", dir=_FILES.name, delete=False) as file:
         yaml.safe_dump({"/**": {"ros__parameters": parameters}}, file)
     return file.name
+
+
+if __name__ == "__main__":  # For `make gazebo`: launching.py FILE [name:=value ...]
+    given = dict(argument.split(":=", 1) for argument in sys.argv[2:])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with launch(sys.argv[1], **given) as run:
+        shown = 0
+        with suppress(KeyboardInterrupt):
+            while all(process.poll() is None for process in run.processes):
+                time.sleep(0.2)
+                news = run.output[shown:]
+                shown += len(news)
+                print(news, end="", flush=True)
+        run.signal(signal.SIGINT)
+        sys.exit(any(run.wait()))

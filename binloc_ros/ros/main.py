@@ -105,8 +105,8 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    from binloc_ros.ros.node import start_nodes
     from binloc_ros.ros.parameter_files import check_files
-    from binloc_ros.ros.parameters import check_agreement
 
     check_files(arguments)
     try:
@@ -116,12 +116,8 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
     nodes: Sequence[BinlocNode] = ()
     try:
         nodes = build()
-        check_agreement([node.settings for node in nodes])
         executor = SingleThreadedExecutor()
-        for node in reversed(nodes):
-            node.start()
-        for node in nodes:
-            executor.add_node(node)
+        start_nodes(nodes, executor)
         stop.executor = executor
         while not stop.requested and not any(node.finished for node in nodes):
             executor.spin_once()

@@ -1,11 +1,12 @@
 """What all the nodes share: parameters, quality of service and diagnostics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.executors import Executor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -15,7 +16,7 @@ from rclpy.timer import Timer
 from binloc_ros.core.settings import Settings
 from binloc_ros.ros.diagnostics import Report, mismatches
 from binloc_ros.ros.messages import to_time
-from binloc_ros.ros.parameters import Parameters
+from binloc_ros.ros.parameters import Parameters, check_agreement
 from binloc_ros.ros.settings import NODES
 
 DEPTH = 100
@@ -112,3 +113,15 @@ class BinlocNode(Node):
         )
         message.header.stamp = to_time(self.now_ns())
         self._diagnostics.publish(message)
+
+
+def start_nodes(nodes: Sequence[BinlocNode], executor: Executor) -> None:
+    """Set going the nodes of one process, given in the order that data flows through them."""
+    check_agreement([node.settings for node in nodes])
+    for node in reversed(nodes):
+        node.start()
+    for node in nodes:
+        executor.add_node(node)
+        for timer in node.timers:  # Time spent compiling is not silence to be reported.
+            if not timer.is_canceled():
+                timer.reset()

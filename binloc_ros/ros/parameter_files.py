@@ -35,6 +35,7 @@ def check_files(arguments: Sequence[str]) -> None:
 
     Other programs' sections are left alone, unless they look like a slip of the pen.
     """
+    namespaced = any(x.startswith("__ns:=") and x != "__ns:=/" for x in arguments)
     for flag, path in pairwise(arguments):
         if flag != "--params-file":
             continue
@@ -42,28 +43,30 @@ def check_files(arguments: Sequence[str]) -> None:
             document = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
         except (OSError, yaml.YAMLError) as error:
             raise BinlocError(f"cannot read the parameter file {path}: {error}") from None
-        for node, names in _sections(document, "", path):
-            if node in NODES:
-                known = parameter_names(NODES[node])
-                # ros2_control users often have a head_controller of their own.
-                if node != "head_controller" or "joints" not in names:
-                    check_names(names, known, f" under {node} in {path}")
-            elif nearest := get_close_matches(node, NODES, n=1, cutoff=0.8):
-                if set(names) <= set(parameter_names(NODES[nearest[0]])):
-                    raise BinlocError(
-                        f"unknown node {node!r} in {path}; did you mean {nearest[0]!r}?"
-                    )
+        for section, names in _sections(document, "", path):
+            node = section.rsplit("/", 1)[-1]
+            nearest = next(iter(get_close_matches(node, NODES, n=1, cutoff=0.8)), None)
+            # ros2_control users often have a head_controller of their own.
+            if nearest is None or "joints" in names:
+                continue
+            known = parameter_names(NODES[nearest])
+            if node == nearest:
+                check_names(names, known, f" under {node} in {path}")
+                if section == f"/{node}" and namespaced:
+                    raise BinlocError(f"{node} in {path} has no namespace; write /**/{node}")
+            elif set(names) <= set(known):
+                raise BinlocError(f"unknown node {node!r} in {path}; did you mean {nearest!r}?")
 
 
 def _sections(tree: Any, node: str, path: str) -> Iterator[tuple[str, list[str]]]:
-    """Each node's name, without its namespace, and the dotted names of its parameters."""
+    """Each section's full node name, and the dotted names of its parameters."""
     if not isinstance(tree, dict):
         raise BinlocError(f"in {path}, parameters must stand under a node's name and {_SECTION}")
     for key, branch in tree.items():
         if key == _SECTION:
             yield node, list(_dotted(branch, ""))
         else:
-            yield from _sections(branch, key.rsplit("/", 1)[-1], path)
+            yield from _sections(branch, f"{node}/{key.strip('/')}", path)
 
 
 def _dotted(tree: Any, prefix: str) -> Iterator[str]:

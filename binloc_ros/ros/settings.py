@@ -101,6 +101,13 @@ class SceneSettings(Settings):
 
 
 @dataclass(frozen=True)
+class GazeboSettings(Settings):
+    """Where the ears are in Gazebo's world."""
+
+    head_model: str = setting("dummy_head", "The model that carries the neck")
+
+
+@dataclass(frozen=True)
 class SweepSettings(Settings):
     """The neck's path while a calibration is recorded."""
 
@@ -118,6 +125,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "tracker": (HeadSettings, EarSettings, TrackerSettings, OutputSettings),
     "head_controller": (HeadSettings, EarSettings, TurnSettings, CommandSettings),
     "simulated_head": (HeadSettings, SceneSettings, SourceSettings, CommandSettings),
+    "gazebo_ears": (HeadSettings, SceneSettings, SourceSettings, GazeboSettings),
     "sweep": (HeadSettings, AudioTopicSettings, TurnSettings, CommandSettings, SweepSettings),
 }
 SHARED = (HeadSettings, EarSettings)

@@ -1,0 +1,110 @@
+"""The whole loop over real rclpy, started from the launch files."""
+
+import sys
+
+import numpy as np
+import pytest
+from launching import ROOT, Run, launch, read_launch
+from ros_probe import frames_of
+from sensor_msgs.msg import JointState, PointCloud2
+from trajectory_msgs.msg import JointTrajectory
+from vision_msgs.msg import Detection3DArray
+
+from binloc_ros.core.angles import AZIMUTHS, wrap
+from binloc_ros.io.pcm import stamp_of
+from binloc_ros.ros.detections import from_detections
+
+NODES = ["simulated_head", "localiser", "tracker", "head_controller"]
+
+
+def near(angle, degrees, within=12):
+    return abs(np.degrees(wrap(angle - np.radians(degrees)))) < within
+
+
+class Watch:
+    def __init__(self, probe, namespace="/binloc"):
+        self.posteriors = probe.subscribe(PointCloud2, f"{namespace}/posterior")
+        self.talkers = probe.subscribe(Detection3DArray, f"{namespace}/talkers")
+        self.joints = probe.subscribe(JointState, f"{namespace}/joint_states")
+        self.commands = probe.subscribe(JointTrajectory, f"{namespace}/head_command")
+
+    def settled_at(self, degrees):
+        speaker = self.talkers and from_detections(self.talkers[-1]).speaker
+        return speaker and not speaker.side_open and near(speaker.azimuth, degrees)
+
+
+@pytest.mark.parametrize("split", ["false", "true"])
+def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(probe, scene_file, split):
+    watch = Watch(probe)
+    scene = scene_file(140, duration_s=10)
+    # The neck stays still until every node is up and has heard the talker.
+    with launch("sim.launch.xml", scene=scene, split=split, policy="off") as run:
+        probe.wait_until(lambda: sum(bool(x.detections) for x in watch.talkers) > 10)
+        talker = from_detections(watch.talkers[-1]).talkers[0]
+        assert talker.side_open
+        assert sorted(np.degrees([talker.azimuth, talker.mirror])) == pytest.approx(
+            [40, 140], abs=12
+        )
+        heard = frames_of(watch.posteriors).intensity.sum(axis=0)
+        assert min(heard[near(AZIMUTHS, side)].sum() for side in (40, 140)) > 0.02 * heard.sum()
+        assert not watch.commands
+
+        assert probe.set_parameter("head_controller", policy="resolve").successful
+        command = probe.wait_until(lambda: watch.commands)[0]
+        assert command.joint_names == ["head_yaw"] and stamp_of(command) == 0
+        (target,) = command.points[0].positions
+        assert abs(np.degrees(target)) > 5
+        probe.wait_until(
+            lambda: any(abs(x.position[0] - target) < 0.02 for x in watch.joints[-20:])
+        )
+        probe.wait_until(lambda: watch.settled_at(140))
+        run.interrupt()
+
+
+def test_the_rest_carry_on_when_any_node_is_killed_and_started_again(probe, scene_file):
+    watch = Watch(probe)
+    with Run(read_launch("sim.launch.xml", scene=scene_file(40), split="true")) as run:
+        probe.wait_until(lambda: watch.settled_at(40))
+        for index, name in enumerate(NODES):
+            run.restart(index)
+            probe.settle()
+            probe.reports.clear()
+            probe.wait_for_report(name)
+            watch.talkers.clear()
+            probe.wait_until(lambda: watch.settled_at(40))
+            assert [process.poll() for process in run.processes] == [None] * 4
+        probe.wait_until(lambda: near(watch.joints[-1].position[0], 40, within=15))
+        run.interrupt()
+
+
+def test_two_heads_side_by_side_each_face_their_own_talker(probe, scene_file):
+    left, right = Watch(probe, "/left"), Watch(probe, "/right")
+    with (
+        launch("sim.launch.xml", namespace="left", scene=scene_file(50, name="left.yaml")),
+        launch("sim.launch.xml", namespace="right", scene=scene_file(-50, name="right.yaml")),
+    ):
+        for watch, azimuth in ((left, 50), (right, -50)):
+            probe.wait_until(lambda: watch.joints and near(watch.joints[-1].position[0], azimuth))  # noqa: B023
+            probe.wait_until(lambda: watch.settled_at(azimuth))  # noqa: B023
+
+
+def test_ctrl_c_during_start_up_is_quiet(probe):
+    with Run(read_launch("sim.launch.xml")) as run:
+        probe.wait_until(lambda: "simulated_head" in probe.node.get_node_names())
+        run.interrupt()
+
+
+def test_the_demo_shows_a_talker_behind_resolved_and_writes_a_picture(probe, scene_file, tmp_path):
+    arguments = ["--out", tmp_path / "out", "--scene", scene_file(135, duration_s=3)]
+    with Run([[sys.executable, "-m", "binloc_ros.ros.demo", *arguments]]) as run:
+        probe.wait_until(lambda: probe.node.count_publishers("/binloc/talkers"))
+        assert run.wait() == [0]
+        assert "in front or behind?" in run.output and "the head" in run.output
+    assert (tmp_path / "out/demo.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.pulseaudio
+def test_a_short_endurance_run_finds_nothing_wrong():
+    command = [sys.executable, ROOT / "benchmarks/ros_endurance.py", "--minutes=0.1", "--no-load"]
+    with Run([command]) as run:
+        assert run.wait() == [0]
