@@ -24,23 +24,23 @@ TRAINING_HEAD = ("train", "heads", "kemar_tuberlin_3m.sofa")
 PUBLISHED_SETS = ("kemar_tuberlin_3m", "surrey_anechoic", "surrey_room_c", "surrey_room_d")
 PUBLISHED = {
     "clean-itd": (
-        (57.7, 22.6, 13.5, 48.2, 22.2, 13.6, 5.2, 3.9, 6.2, 2.2, 1.4, 4.9),
-        (63.3, 25.1, 13.9, 60.5, 25.6, 13.6, 21.7, 6.7, 5.8, 20.4, 5.6, 4.6),
+        (57.7, 22.6, 13.5, 48.2, 22.2, 13.6, 5.2, 3.9, 6.2, 2.2, 1.4, 4.9, 16.8),
+        (63.3, 25.1, 13.9, 60.5, 25.6, 13.6, 21.7, 6.7, 5.8, 20.4, 5.6, 4.6, 22.2),
     ),
     "clean": (
-        (91.3, 52.2, 28.4, 65.9, 33.9, 19.4, 26.7, 13.0, 8.0, 13.0, 7.6, 5.7),
-        (99.2, 59.3, 32.4, 69.2, 38.8, 22.6, 64.9, 19.7, 10.5, 64.1, 18.9, 10.0),
+        (91.3, 52.2, 28.4, 65.9, 33.9, 19.4, 26.7, 13.0, 8.0, 13.0, 7.6, 5.7, 30.4),
+        (99.2, 59.3, 32.4, 69.2, 38.8, 22.6, 64.9, 19.7, 10.5, 64.1, 18.9, 10.0, 42.4),
     ),
     "mct": (
-        (100, 88.9, 72.4, 96.6, 81.0, 64.1, 94.3, 62.7, 49.1, 80.2, 48.2, 40.7),
-        (100, 90.0, 73.9, 97.1, 83.0, 66.1, 99.0, 70.7, 54.5, 95.6, 60.5, 46.5),
+        (100, 88.9, 72.4, 96.6, 81.0, 64.1, 94.3, 62.7, 49.1, 80.2, 48.2, 40.7, 73.2),
+        (100, 90.0, 73.9, 97.1, 83.0, 66.1, 99.0, 70.7, 54.5, 95.6, 60.5, 46.5, 78.1),
     ),
     "gmm": (
-        (100, 95.5, 86.3, 100, 92.2, 82.0, 99.7, 87.7, 76.6, 90.6, 76.3, 68.2),
-        (100, 96.4, 87.7, 100, 94.8, 84.9, 99.8, 92.5, 82.1, 97.5, 86.3, 74.3),
+        (100, 95.5, 86.3, 100, 92.2, 82.0, 99.7, 87.7, 76.6, 90.6, 76.3, 68.2, 87.9),
+        (100, 96.4, 87.7, 100, 94.8, 84.9, 99.8, 92.5, 82.1, 97.5, 86.3, 74.3, 91.3),
     ),
 }
-"""The paper's Table 1, still and with the random turn, by our names: `gmm` is its MCT + Norm."""
+"""The paper's Table 1, still and turning: twelve cells and their mean. `gmm` is its MCT + Norm."""
 
 
 def paper(study: Study) -> Report:
@@ -103,11 +103,11 @@ def _table_1(
         by_cell = [heard.where(head=cell.head, talkers=cell.talkers) for cell in conditions]
         accuracy = [each.accuracy(TOLERANCE) for each in by_cell]
         cells.append([model, movement.value, *_by_set(accuracy)])
-        published: tuple[float, ...] = (np.nan,)
+        published_mean = np.nan
         if as_published and model in PUBLISHED and movement is not Movement.FIXED:
-            published = PUBLISHED[model][movement is Movement.RANDOM]
+            *published, published_mean = PUBLISHED[model][movement is Movement.RANDOM]
             cells.append([f"{model}, published", movement.value, *_by_set(published)])
-        summary.append([model, movement.value, np.mean(published), *_means(by_cell)])
+        summary.append([model, movement.value, published_mean, *_means(by_cell)])
 
     sets = [cell.head.name for cell in conditions[:: len(TALKERS)]]
     scores = ["Accuracy", "±", "Lateral angle", "Quadrant errors", "No estimate", "Turned"]
@@ -116,7 +116,7 @@ def _table_1(
     return Report([means, table], {f"{name}_quadrant_errors": _figure_3(means)})
 
 
-def _by_set(cells: list[float] | tuple[float, ...]) -> list[tuple[float, ...]]:
+def _by_set(cells: list[float]) -> list[tuple[float, ...]]:
     return [tuple(row) for row in np.reshape(cells, (-1, len(TALKERS))).astype(float).tolist()]
 
 
