@@ -99,7 +99,7 @@ def hear(condition: Condition, *scenes: object) -> dict[str, list[tuple]]:
     scans = {name: peer(spacing) for name, peer in PEERS.items()}
     heard: dict[str, list[tuple]] = {name: [] for name in PEERS}
     for trial in trials(condition, *scenes):
-        spectra = signal.stft(trial.still.T, nperseg=FFT_SIZE, boundary=None)[2]
+        spectra = signal.stft(trial.still.T.astype(float), nperseg=FFT_SIZE, boundary=None)[2]
         for name, scan in scans.items():
             estimated = strongest(scan(spectra), condition.talkers)
             heard[name].append((trial.mixture, trial.azimuth, estimated))
