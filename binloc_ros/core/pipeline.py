@@ -47,12 +47,16 @@ class Pipeline:
         command = None
         for state in states:
             command = self.controller.push(state) or command
+        if command and self.localiser.ears.reverse_neck:
+            command = command._replace(angle=-command.angle)
         return Update(frames, states, command)
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """One reading of the neck's angle, or arrays of them."""
-        self.tracker.push_head(stamp_ns, angle)
-        self.controller.push_head(stamp_ns, angle)
+        ears = self.localiser.ears
+        angle = angle if isinstance(angle, float) else np.asarray(angle, float)
+        self.tracker.push_head(stamp_ns, ears.head_angle(angle))
+        self.controller.push_head(stamp_ns, -angle if ears.reverse_neck else angle)
 
     def push_base(self, stamp_ns: int | np.ndarray, yaw: float | np.ndarray) -> None:
         """One reading of the base's yaw, or arrays of them."""

@@ -1,0 +1,218 @@
+"""The tracker's reasoning, on posteriors that leave no doubt about what there was to hear."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ideal_ears import degrees_off, hear, ramp, stamps, state_at, times, track
+
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.frames import Frames
+from binloc_ros.core.tracking.settings import MAX_TALKERS, TrackerSettings
+from binloc_ros.core.tracking.tracker import Tracker
+
+SEATS = (-50, -25, 0, 25, 50)
+
+
+def ids(states):
+    return {talker.id for state in states for talker in state.talkers}
+
+
+def test_a_still_head_holds_both_sides_open_however_long_it_listens():
+    (talker,) = track(hear(times(60), [(140, 0, 60)]))[-1].talkers
+    assert talker.side_open
+    assert talker.side_probability == pytest.approx(0.5, abs=0.05)
+    assert sorted(np.degrees([talker.azimuth, talker.mirror])) == pytest.approx([40, 140], abs=1)
+
+
+@pytest.mark.parametrize("azimuth", [0, 35, -60, 120, 180, -150])
+@pytest.mark.parametrize("turn", [15, -15])
+def test_a_turn_of_the_neck_settles_the_side(azimuth, turn):
+    time_s = times(2.5)
+    head = ramp(time_s, (1, 0), (1.2, turn))
+    states = track(hear(time_s, [(azimuth, 0, 3)], head), head)
+    assert state_at(states, 0.9).speaker.side_open
+    assert not states[-1].speaker.side_open
+    assert degrees_off(states[-1].speaker.azimuth, azimuth) < 2
+    assert ids(states) == {0}
+
+
+def test_a_turn_made_in_silence_counts_once_the_talker_speaks_again():
+    time_s = times(5)
+    head = ramp(time_s, (2, 0), (2.3, 30))
+    states = track(hear(time_s, [(150, 0, 1), (150, 4, 5)], head), head)
+    assert degrees_off(states[-1].speaker.azimuth, 150) < 2
+    assert ids(states) == {0}
+
+
+def test_a_turn_of_the_base_settles_the_side_in_the_frame_of_the_odometry():
+    time_s = times(3)
+    base = ramp(time_s, (1, 170), (2, 210))
+    tracker = Tracker()
+    tracker.push_base(stamps(time_s), np.angle(np.exp(1j * base)))
+    tracker.push_head(stamps(time_s), np.full(len(time_s), 0.2))
+    last = tracker.push(hear(time_s, [(30, 0, 3)], base + 0.2))[-1]
+    assert not last.speaker.side_open
+    assert degrees_off(last.speaker.azimuth, 30) < 2
+    assert degrees_off(last.head - 0.2, 210) < 0.1
+
+
+def test_readings_that_begin_late_move_the_frame_and_keep_the_talker():
+    time_s = times(4)
+    frames, tracker = hear(time_s, [(20, 0, 4)]), Tracker()
+    states = tracker.push(frames[:200])
+    tracker.push_head(frames.stamp_ns[200:], np.full(200, np.radians(30)))
+    tracker.push_base(frames.stamp_ns[200:], np.full(200, np.radians(70)))
+    states += tracker.push(frames[200:])
+    talker = states[-1].speaker
+    assert min(degrees_off(talker.azimuth, 120), degrees_off(talker.mirror, 120)) < 2
+    assert ids(states) == {0}
+
+
+def test_four_talkers_at_once_are_all_found():
+    time_s, places = times(4), (-55, -10, 40, 170)
+    head = ramp(time_s, (1, 0), (1.2, -15))
+    last = track(hear(time_s, [(place, 0, 4) for place in places], head), head)[-1]
+    found = sorted(np.degrees(talker.azimuth) for talker in last.talkers if talker.speaking)
+    assert found == pytest.approx(places, abs=3)
+
+
+def test_the_floor_is_kept_through_a_pause_and_given_up_after_it():
+    states = track(hear(times(6), [(20, 0, 2), (20, 3, 4)]), pause_s=1.5)
+    assert state_at(states, 2.8).current == 0
+    assert not state_at(states, 2.8).speaker.speaking
+    assert states[-1].current is None
+
+
+def test_two_who_talk_together_do_not_snatch_the_floor_back_and_forth():
+    states = track(hear(times(8), [(20, 0, 8), (-40, 2, 8)]))
+    current = [state.current for state in states if state.current is not None]
+    assert np.count_nonzero(np.diff(current)) <= 1
+
+
+def test_a_crowd_of_places_never_piles_up():
+    time_s = times(40)
+    head = np.radians(7.0) * (time_s // 0.8)
+    talkers = [(47 * turn, 0.8 * turn + 0.2, 0.8 * turn + 0.75) for turn in range(50)]
+    states = track(hear(time_s, talkers, head), head, timeout_s=3600)
+    assert max(len(state.talkers) for state in states) <= MAX_TALKERS
+    assert states[-1].speaker.speaking
+
+
+def follow_the_meeting(seconds=24):
+    time_s, order = times(seconds), [2, 4, 1, 0, 3, 4, 2, 3, 0, 1, 3, 2]
+    points = [
+        (2 * turn + late, SEATS[order[max(turn - before, 0)]])
+        for turn in range(len(order))
+        for late, before in ((0.6, 1), (1.0, 0))
+    ]
+    head = ramp(time_s, *points)
+    frames = hear(time_s, [(SEATS[seat], 2 * k, 2 * k + 2) for k, seat in enumerate(order)], head)
+    return frames, head, np.repeat(order, 50)
+
+
+@pytest.mark.parametrize(("sigma_deg", "most_wrong"), [(0, 0.02), (20, 0.04), (50, 0.1)])
+def test_seats_are_told_apart_though_the_head_angle_is_noisy(sigma_deg, most_wrong):
+    frames, head, seat = follow_the_meeting()
+    readings = np.random.default_rng(0).normal(head, np.radians(sigma_deg))
+    states = track(frames, readings, seats_deg=SEATS, head_sigma_deg=sigma_deg)
+    assert np.mean([state.current for state in states] != seat) <= most_wrong
+    error = np.degrees([state.head for state in states] - head[3::4])
+    assert np.sqrt(np.mean(error**2)) <= 0.01 + sigma_deg / 5
+    assert [talker.id for talker in states[-1].talkers] == [0, 1, 2, 3, 4]
+
+
+def test_seats_tell_where_a_head_with_no_readings_points():
+    time_s = times(4)
+    head = ramp(time_s, (1, 0), (2, 35))
+    states = track(hear(time_s, [(25, 0, 4)], head), seats_deg=SEATS)
+    assert states[-1].current == 3
+    assert degrees_off(states[-1].head, 35) < 5
+
+
+def test_when_readings_stop_a_talker_shows_how_the_head_turns():
+    time_s = times(6)
+    head = ramp(time_s, (1, 0), (1.3, 25), (4, 25), (4.5, -20))
+    states = track(hear(time_s, [(10, 0, 6)], head), head[:300])
+    assert ids(states) == {0}
+    assert degrees_off(states[-1].speaker.azimuth, 10) < 8
+    assert degrees_off(states[-1].head, -20) < 8
+
+
+def test_noisy_readings_without_seats_still_settle_a_talker_behind():
+    time_s = times(6)
+    head = ramp(time_s, (2, 0), (2.4, 40))
+    readings = np.random.default_rng(0).normal(head, np.radians(10))
+    states = track(hear(time_s, [(-170, 0, 6)], head), readings, head_sigma_deg=10)
+    assert ids(states) == {0}
+    assert degrees_off(states[-1].speaker.azimuth, -170) < 5
+
+
+@pytest.mark.parametrize("late_s", [-0.06, 0.1])
+def test_readings_that_are_stamped_at_the_wrong_time_make_no_second_talker(late_s):
+    time_s, path = times(6), ((1, 0), (1.4, 50), (3, 50), (3.2, -30))
+    frames = hear(time_s, [(20, 0, 6)], ramp(time_s, *path))
+    states = track(frames, ramp(time_s - late_s, *path))
+    assert ids(states) == {0}
+    assert degrees_off(states[-1].speaker.azimuth, 20) < 3
+
+
+def turning_scene():
+    time_s = times(3)
+    head = ramp(time_s, (0.8, 0), (1.1, 30))
+    return hear(time_s, [(150, 0, 2), (-20, 1.5, 3)], head), head
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.integers(1, 20), st.integers(-9, 50), st.sampled_from([0, 10]))
+def test_block_size_and_arrival_order_do_not_change_the_talkers(block, ahead, sigma_deg):
+    frames, head = turning_scene()
+    tracker, states, sent = Tracker(TrackerSettings(head_sigma_deg=sigma_deg)), [], 0
+    for first in range(0, len(frames), block):
+        due = max(first + ahead, 0)
+        tracker.push_head(frames.stamp_ns[sent:due], head[sent:due])
+        states, sent = states + tracker.push(frames[first : first + block]), due
+    tracker.push_head(frames.stamp_ns[sent:], head[sent:])
+    assert states + tracker.flush() == track(frames, head, head_sigma_deg=sigma_deg)
+
+
+def test_frames_wait_for_head_angles_only_so_long():
+    frames, head = turning_scene()
+    tracker = Tracker(TrackerSettings(max_wait_s=0.2))
+    tracker.push_head(frames.stamp_ns[:100], head[:100])
+    states = [state for row in range(150) for state in tracker.push(frames[row : row + 1])]
+    assert frames.stamp_ns[149] - states[-1].stamp_ns == pytest.approx(0.22e9, abs=0.021e9)
+
+
+def test_a_looped_recording_gives_the_same_talkers_on_each_pass():
+    (frames, head), tracker, passes = turning_scene(), Tracker(), []
+    for _ in range(2):
+        tracker.push_head(frames.stamp_ns, head)
+        passes.append(tracker.push(frames))
+    assert passes[0] == passes[1]
+    assert len(passes[0][-1].talkers) == 2
+
+
+@settings(derandomize=True, max_examples=20, deadline=None)
+@given(st.integers(0, 2**31), st.sampled_from([0, 0.01, 180]), st.sampled_from([(), (0,), SEATS]))
+def test_any_posteriors_gaps_and_readings_give_finite_talkers(seed, sigma_deg, seats):
+    rng = np.random.default_rng(seed)
+    stamp_ns = np.cumsum(
+        rng.choice([10**6, 10**7, 10**10, 10**14], 600, p=[0.1, 0.89, 0.009, 0.001])
+    )
+    probability = rng.dirichlet(np.full(72, 0.03), 30).repeat(20, 0).astype(np.float32)
+    count = rng.uniform(0, 5, 30).repeat(20).astype(np.float32)
+    frames = Frames(stamp_ns, probability, np.minimum(count, 1), count)
+    head = rng.uniform(-9, 9, 10).repeat(50)
+    for state in track(frames, head, head_sigma_deg=sigma_deg, seats_deg=seats):
+        assert np.isfinite([state.head, *np.ravel(state.talkers)]).all()
+        assert len({talker.id for talker in state.talkers}) == len(state.talkers)
+        assert (state.speaker is None) == (state.current is None)
+
+
+@pytest.mark.parametrize(
+    ("seats", "cause"), [((10, 370 - 720), "same direction"), (tuple(range(17)), "at most 16")]
+)
+def test_impossible_seats_are_refused(seats, cause):
+    with pytest.raises(BinlocError, match=cause):
+        TrackerSettings(seats_deg=seats)
