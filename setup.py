@@ -7,6 +7,8 @@ from setuptools import find_packages, setup
 
 NAME = "binloc_ros"
 MANIFEST = ElementTree.parse("package.xml")
+# `colcon build --symlink-install` runs this without models/, and the checkout's then serves.
+MODELS = {f"{NAME}.models": "models"} if Path("models").is_dir() else {}
 NODES = [
     "robot",
     "hearing",
@@ -48,8 +50,8 @@ setup(
     description=MANIFEST.findtext("description"),
     license="Apache-2.0",
     python_requires=">=3.10",
-    packages=[*find_packages(include=[f"{NAME}*"]), f"{NAME}.models"],
-    package_dir={f"{NAME}.models": "models"},
+    packages=[*find_packages(include=[f"{NAME}*"]), *MODELS],
+    package_dir=MODELS,
     package_data={f"{NAME}.models": ["*.npz", "*.md"], f"{NAME}.sim": ["data/**/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

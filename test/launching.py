@@ -238,4 +238,5 @@ if __name__ == "__main__":  # For `make gazebo`: launching.py FILE [name:=value 
                 shown += len(news)
                 print(news, end="", flush=True)
         run.signal(signal.SIGINT)
-        sys.exit(any(run.wait()))
+        failed = any(run.wait())
+    sys.exit(failed)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import yaml
@@ -39,6 +40,7 @@ class GazeboBridgeNode(BinlocNode):
         super().__init__("gazebo_bridge", (BridgeSettings,))
         self._gazebo = GazeboNode()
         self._pulse = Pulse()
+        self._forwarding, self._closed = Lock(), False
         path = self.settings[BridgeSettings].config_file
         try:
             for entry in yaml.safe_load(Path(path).read_bytes()):
@@ -52,6 +54,8 @@ class GazeboBridgeNode(BinlocNode):
             report.waiting = "nothing comes from Gazebo"
 
     def destroy_node(self) -> None:
+        with self._forwarding:
+            self._closed = True
         for topic in self._gazebo.subscribed_topics():
             self._gazebo.unsubscribe(topic)
         super().destroy_node()
@@ -72,7 +76,9 @@ class GazeboBridgeNode(BinlocNode):
 
         def forward(message: Any) -> None:
             self._pulse.beat()
-            publisher.publish(convert(message))
+            with self._forwarding:
+                if not self._closed:
+                    publisher.publish(convert(message))
 
         options = SubscribeOptions()
         options.msgs_per_sec = _MAX_RATE_HZ

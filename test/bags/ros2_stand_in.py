@@ -5,6 +5,7 @@ The options, the 40 Hz clock and the jump back at each loop are rosbag2's.
 
 import argparse
 import re
+import signal
 import time
 from contextlib import suppress
 from importlib import import_module
@@ -87,6 +88,12 @@ def record(node, options):
             rclpy.spin(node, SingleThreadedExecutor())
 
 
+def interrupt_once(*_):
+    """Ctrl-C comes twice under `ros2 launch`, and the bag must still be closed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("command", choices=["bag"])
@@ -104,7 +111,7 @@ def main():
     recorder.set_defaults(verb=record, definitions=Path(__file__).parents[2] / "tools/messages")
     options = parser.parse_args()
 
-    # Only Python's own handler, so that ROS is still up while the bag is closed.
+    signal.signal(signal.SIGINT, interrupt_once)
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     with suppress(KeyboardInterrupt):
         options.verb(rclpy.create_node("rosbag2_stand_in"), options)
