@@ -96,7 +96,7 @@ def train(folder: Path) -> Iterator[Row]:
     options = "--sofa", head, "--speech", speech, "--out", folder / "model.npz"
     yield (
         "`binloc train` for the paper's model",
-        run("train", "--kind", "gmm", *options)[0],
+        run("train", "--model", "gmm", *options)[0],
         "s",
         180,
     )

@@ -39,7 +39,10 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, optional: bool = Fal
     )
     group.add_argument("--audio-topic", metavar="TOPIC", help="if a bag has several")
     group.add_argument("--joint-topic", metavar="TOPIC", help="if a bag has several")
-    group.add_argument("--joint", metavar="NAME", help="the neck's yaw joint in a bag")
+    group.add_argument("--joint", metavar="NAME", help="the neck's yaw joint in a bag, or none")
+    group.add_argument(
+        "--odom-topic", metavar="TOPIC", help="the base's odometry (default: odom beside the audio)"
+    )
 
 
 def open_input(args: argparse.Namespace) -> "Recording":
@@ -53,6 +56,7 @@ def open_input(args: argparse.Namespace) -> "Recording":
         audio_topic=args.audio_topic,
         joint_topic=args.joint_topic,
         joint=args.joint,
+        odom_topic=args.odom_topic,
     )
 
 

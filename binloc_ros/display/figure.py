@@ -139,7 +139,7 @@ class _Painter:
         lines = [Line2D([], [], label=name, **style) for name, style in self._used.items()]
         for line in lines:
             line.set_linewidth(min(line.get_linewidth(), 9))
-        return [Patch(color=_EVIDENCE(0.6), label="what the ears hear"), *lines]
+        return [Patch(color=_EVIDENCE(0.6), label="heard, mirror images too"), *lines]
 
     def _line(self, name: str, columns: Any, angle: Any, **options: Any) -> None:
         """Angles in radians, with a break wherever they wrap or jump to the other side."""

@@ -48,7 +48,7 @@ class Recording:
     duration_s: float | None = None
     """For progress bars, where it is known."""
     start_ns: int = 0
-    """The stamp of the first sample."""
+    """The stamp of the first sample, which is 0 in files and bags."""
 
     def __iter__(self) -> Iterator[Event]:
         return self.events

@@ -32,6 +32,7 @@ def open_recording(
     audio_topic: str | None = None,
     joint_topic: str | None = None,
     joint: str | None = None,
+    odom_topic: str | None = None,
 ) -> Recording:
     """Open `path` to be read once. Stamps count from its first sample.
 
@@ -39,8 +40,8 @@ def open_recording(
     """
     if is_bag(path):
         joint = "none" if head_angles else joint
-        recording = read_bag(path, channels, audio_topic, joint_topic, joint)
-    elif audio_topic or joint_topic or joint:
+        recording = read_bag(path, channels, audio_topic, joint_topic, joint, odom_topic)
+    elif audio_topic or joint_topic or joint or odom_topic:
         raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
     else:
         file = AudioFile(path, channels)
