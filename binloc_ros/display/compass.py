@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import chain, groupby
 
 import numpy as np
 from rich.console import Console, Group, RenderableType
@@ -140,7 +141,9 @@ class _Canvas:
         self._cells[y // 4][start : start + len(text)] = [(letter, style) for letter in text]
 
     def text(self) -> Text:
-        return Text("\n").join(Text.assemble(*row) for row in self._cells)
+        cells = chain.from_iterable([("\n", ""), *row] for row in self._cells)
+        runs = groupby(list(cells)[1:], key=lambda cell: cell[1])
+        return Text.assemble(*(("".join(cell[0] for cell in run), style) for style, run in runs))
 
     def _dot(self, point: complex) -> tuple[int, int]:
         return int(2 * _ROWS - self._RADIUS * point.real), int(_COLUMNS - self._RADIUS * point.imag)

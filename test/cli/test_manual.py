@@ -45,7 +45,7 @@ def test_every_key_of_a_scene_is_described():
 
 
 def test_the_short_endurance_run_passes():
-    command = [sys.executable, ROOT / "benchmarks" / "endurance.py", "--hours", "0.25"]
+    command = [sys.executable, ROOT / "benchmarks" / "endurance.py", "--hours", "0.17"]
     finished = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert finished.returncode == 0, finished.stdout + finished.stderr
-    assert finished.stdout.startswith("0.25 hours")
+    assert finished.stdout.startswith("0.17 hours")

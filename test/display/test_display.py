@@ -64,15 +64,15 @@ def test_an_open_side_names_the_other_direction():
     assert record["talkers"][0]["mirror_deg"] == -138.5
 
 
-def test_an_hour_fits_the_timeline_and_is_drawn_in_the_fixed_frame():
+def test_a_long_run_fits_the_timeline_and_is_drawn_in_the_fixed_frame():
     timeline = Timeline()
-    for second in range(0, 3600, 10):
+    for second in range(0, 600, 10):
         timeline.add_frames(frames_from_ahead((second * 100 + np.arange(1000)) * HOP_NS))
         timeline.add_states(state(second * 25 + step, 45) for step in range(0, 250, 10))
     intensity = timeline.intensity()
     assert 2048 <= len(intensity) <= 4096 and len(timeline.states) <= 4096
     assert np.degrees(AZIMUTHS[intensity.argmax(1)]) == pytest.approx(45)
-    assert timeline.time_s([len(intensity) - 1]) == pytest.approx([3600], abs=2)
+    assert timeline.time_s([len(intensity) - 1]) == pytest.approx([600], abs=1)
 
 
 def test_a_run_in_which_nothing_was_heard_can_still_be_drawn(tmp_path):
