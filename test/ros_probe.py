@@ -53,6 +53,8 @@ class Probe:
         if failure:
             print(*(f"{name}: {x[-1].message}" for name, x in self.reports.items()), sep="\n")
         for node in self._executor.get_nodes():
+            if node is not self.node:
+                node.stop()
             node.destroy_node()
         self._executor.shutdown()
         self.context.try_shutdown()

@@ -51,10 +51,9 @@ class CaptureNode(AudioSource):
             )
             self._reported_drops = microphone.dropped
 
-    def destroy_node(self) -> None:
+    def stop(self) -> None:
         if self._microphone:
             self._microphone.close()
-        super().destroy_node()
 
     def _pass_on(self) -> None:
         for packet in self._microphone.read() if self._microphone else ():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from vision_msgs.msg import Detection3DArray
 
 from binloc_ros.core.tracking.talkers import TrackState
@@ -16,6 +17,8 @@ from binloc_ros.ros.settings import NO_JOINT
 from binloc_ros.ros.stage_input import StageInput
 from binloc_ros.ros.tracker import TrackerNode, ears_of
 
+_OFF = TurnSettings(policy="off")
+
 
 class HeadControllerNode(BinlocNode):
     """Follows `tracker`, if that shares the process, and otherwise the talkers topic."""
@@ -24,8 +27,9 @@ class HeadControllerNode(BinlocNode):
         super().__init__("head_controller", **options)
         self._controller = HeadController(self.settings[TurnSettings])
         self._leftward = -1.0 if ears_of(self).reverse_neck else 1.0
-        self._with_tracker = tracker is not None
-        self._joints = JointInput(self)
+        self._alone = tracker is None
+        self._joints = tracker.joints if tracker else JointInput(self)
+        self._joints.listeners.append(self._follow_neck)
         self._output = CommandOutput(self, self._joints)
         self._input = StageInput(
             self,
@@ -37,14 +41,13 @@ class HeadControllerNode(BinlocNode):
     def report(self, report: Report) -> None:
         self._input.report(report)
         report.values["commands"] = self._output.count
-        joints = Report(values=report.values)
-        self._joints.report(joints)
-        if idle := self._why_idle():
+        idle = self._why_idle()
+        if self._alone:
+            self._joints.report(Report(values=report.values) if idle else report)
+        if idle or report.errors:
             report.summary = idle
-        elif joints.errors and self._with_tracker:
-            report.waiting = "no commands, as there is no usable head angle"
-        elif joints.errors:
-            report.errors.update(joints.errors)
+        elif self._joints.position(self._joints.joint) is None:
+            report.waiting = "no commands, as there is no head angle"
         elif unknown := self._output.unknown_joints:
             report.errors["unknown"] = f"no commands, as joint states lack {', '.join(unknown)}"
         elif self._controller.fault:
@@ -62,17 +65,16 @@ class HeadControllerNode(BinlocNode):
             return f"no commands, as nothing subscribes to {self._output.topic}"
         return ""
 
+    def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
+        self._controller.push_head(stamp_ns, self._leftward * angle)
+
     def _decide(self, state: TrackState) -> None:
-        stamps, angles = self._joints.take(state.stamp_ns)
-        if len(stamps):
-            self._controller.push_head(stamps, self._leftward * angles)
-        if self._why_idle() or self._output.unknown_joints:
-            self._output.stop()
-            self._controller.reset()
-            return
-        self._controller.settings = self.settings[TurnSettings]
+        if self._alone:
+            self._joints.take(state.stamp_ns)
+        idle = self._why_idle() or self._output.unknown_joints
+        self._controller.settings = _OFF if idle else self.settings[TurnSettings]
         if command := self._controller.push(state):
             self.get_logger().debug(f"turning {command.reason}")
             self._output.send(self._leftward * command.angle, command.duration_s)
-        elif self._controller.fault:
+        elif idle or self._controller.fault:
             self._output.stop()

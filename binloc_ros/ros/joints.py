@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 from sensor_msgs.msg import JointState
@@ -24,11 +25,11 @@ class JointInput:
     def __init__(self, node: BinlocNode) -> None:
         self._node = node
         self.joint = node.settings[HeadSettings].joint
+        self.listeners: list[Callable[[np.ndarray, np.ndarray], None]] = []
+        """Called with whatever `take` takes, so that nodes in one process read each message once."""
         self._pulse, self._any_pulse = Pulse(), Pulse()
-        self._stamps: list[int] = []
-        self._angles: list[float] = []
+        self._readings: list[tuple[int, float]] = []
         self._positions: dict[str, tuple[float, float]] = {}
-        self._newest_ns: int | None = None
         self._skew_ns: int | None = None
         self._unstamped = False
         self._subscription = None
@@ -40,15 +41,18 @@ class JointInput:
     def take(self, audio_ns: int) -> tuple[np.ndarray, np.ndarray]:
         """Stamps and radians of the new readings, but for any on another clock than `audio_ns`."""
         self._poll()
-        stamps, angles = np.array(self._stamps, np.int64), np.array(self._angles)
-        self._stamps, self._angles = [], []
-        if not len(stamps):
-            return stamps, angles
-        skew_ns = int(stamps[-1]) - audio_ns
-        if self._skew_ns is None or abs(skew_ns) < abs(self._skew_ns):
-            self._skew_ns = skew_ns
-        near = np.abs(stamps - audio_ns) < OTHER_CLOCK_NS
-        return stamps[near], angles[near]
+        readings, self._readings = self._readings, []
+        if readings:
+            skew_ns = readings[-1][0] - audio_ns
+            self._skew_ns = min(
+                skew_ns, skew_ns if self._skew_ns is None else self._skew_ns, key=abs
+            )
+        near = [item for item in readings if abs(item[0] - audio_ns) < OTHER_CLOCK_NS]
+        stamps = np.array([stamp_ns for stamp_ns, _ in near], np.int64)
+        angles = np.array([angle for _, angle in near])
+        for listener in self.listeners if near else ():
+            listener(stamps, angles)
+        return stamps, angles
 
     def position(self, joint: str) -> float | None:
         """Where any joint is, unless that is not known or not recent."""
@@ -60,8 +64,7 @@ class JointInput:
         if self._subscription is None:
             return
         self._poll()
-        del self._stamps[: -self._subscription.qos_profile.depth]
-        del self._angles[: -self._subscription.qos_profile.depth]
+        del self._readings[: -self._subscription.qos_profile.depth]  # With no audio, none are read.
         skew_ns, self._skew_ns = self._skew_ns, None
         report.values["joint_rate_hz"] = self._pulse.rate_hz()
         report.values["joint_readings"] = self._pulse.count
@@ -105,5 +108,4 @@ class JointInput:
                 stamp_ns = stamp_of(message)
                 self._unstamped = stamp_ns == 0
                 self._pulse.beat()
-                self._stamps.append(stamp_ns or self._node.now_ns())
-                self._angles.append(position)
+                self._readings.append((stamp_ns or self._node.now_ns(), position))

@@ -3,6 +3,7 @@
 Imports are inside the functions, since threads and signals must be set up before numpy loads.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -98,6 +99,9 @@ def run(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str] | None
         _spin(build, sys.argv if arguments is None else arguments, stop)
     except BinlocError as error:
         sys.exit(f"error: {error}")
+    if stop.requested:  # All is closed, and unloading numba would take up to a second more.
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], stop: "_Stop") -> None:
@@ -116,6 +120,8 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
     nodes: Sequence[BinlocNode] = ()
     try:
         nodes = build()
+        gc.collect()
+        gc.freeze()  # Else each full collection would walk all of numba, and hold up the audio.
         executor = SingleThreadedExecutor()
         start_nodes(nodes, executor)
         stop.executor = executor
@@ -123,6 +129,8 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
             executor.spin_once()
     finally:
         stop.executor = None
+        for node in nodes:
+            node.stop()
         for node in nodes:
             node.destroy_node()
         rclpy.try_shutdown()
@@ -141,7 +149,7 @@ class _Stop:
         signal.sigwait(_STOP_SIGNALS)
         self.requested = True
         if executor := self.executor:
-            executor.wake()
+            executor.create_task(lambda: None)  # Ends the executor's wait.
         # This is for a start-up that is still compiling, or a sound server that hangs.
         threading.Event().wait(_GRACE_S if executor else _GRACE_S / 3)
         os._exit(0)

@@ -23,7 +23,7 @@ DEPTH = 100
 
 
 class _Polled(ReentrantCallbackGroup):
-    """Subscriptions that never wake the executor."""
+    """What the executor neither waits for nor runs."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
@@ -56,6 +56,9 @@ class BinlocNode(Node):
 
     def start(self) -> None:
         """Called when every node in the process is ready, just before they spin."""
+
+    def stop(self) -> None:
+        """Called when the spinning is over, whatever ended it."""
 
     def report(self, report: Report) -> None:
         """Fill in this second's diagnostics."""
@@ -122,6 +125,8 @@ def start_nodes(nodes: Sequence[BinlocNode], executor: Executor) -> None:
         node.start()
     for node in nodes:
         executor.add_node(node)
+        for event in node.waitables:  # QoS warnings: costly to wait for, and diagnosed anyway.
+            event.callback_group = _Polled()
         for timer in node.timers:  # Time spent compiling is not silence to be reported.
             if not timer.is_canceled():
                 timer.reset()

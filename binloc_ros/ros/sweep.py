@@ -58,12 +58,11 @@ class SweepNode(BinlocNode):
         elif not report.errors and (unknown := self._output.unknown_joints):
             report.warnings["unknown"] = f"waiting for the position of {', '.join(unknown)}"
 
-    def destroy_node(self) -> None:
+    def stop(self) -> None:
         """Keep what was recorded, however the sweep ended."""
         self._recording.close()
         if self._bag:
             self.get_logger().info(f"wrote {self._out}; give that to binloc calibrate")
-        super().destroy_node()
 
     def _record(self, packet: AudioPacket) -> None:
         stamps, angles = self._joints.take(packet.stamp_ns)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.publisher import Publisher
@@ -59,7 +60,8 @@ class TrackerNode(BinlocNode):
         self._speaker = self.advertise(PoseStamped, "speaker")
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
         self._tf: Publisher | None = None
-        self._joints = JointInput(self)
+        self.joints = JointInput(self)
+        self.joints.listeners.append(self._follow_neck)
         self._odometry = self.subscribe(Odometry, "odom", self._follow_base, polled=True)
         self._own_voice = self.subscribe(Bool, "robot_speaking", self._note_voice, polled=True)
         self._input = StageInput(
@@ -71,7 +73,7 @@ class TrackerNode(BinlocNode):
 
     def report(self, report: Report) -> None:
         self._input.report(report)
-        self._joints.report(report)
+        self.joints.report(report)
         if self._gaps:
             self._gaps.report(report, "posteriors")
         if self._odometry_pulse.count and not report.waiting:
@@ -92,10 +94,8 @@ class TrackerNode(BinlocNode):
         self._audio_ns = int(frames.stamp_ns[0])
         if self._gaps:
             self._gaps.push(self._audio_ns, len(frames) * HOP_NS)
-        stamps, angles = self._joints.take(self._audio_ns)
-        if len(stamps):
-            self._tracker.push_head(stamps, self._ears.head_angle(angles))
-        elif self._joints.joint == NO_JOINT:
+        self.joints.take(self._audio_ns)
+        if self.joints.joint == NO_JOINT:
             self._tracker.push_head(int(frames.stamp_ns[-1]), self._ears.head_angle(0.0))
         self.poll(self._odometry)
         self.poll(self._own_voice)
@@ -104,6 +104,9 @@ class TrackerNode(BinlocNode):
             for listener in self.listeners:
                 listener(state)
             self._publish(state)
+
+    def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
+        self._tracker.push_head(stamp_ns, self._ears.head_angle(angle))
 
     def _follow_base(self, message: Odometry) -> None:
         self._odometry_pulse.beat()

@@ -33,9 +33,8 @@ class ViewerNode(BinlocNode):
     def start(self) -> None:
         self._screen.enter_context(self._compass)
 
-    def destroy_node(self) -> None:
+    def stop(self) -> None:
         self._screen.close()
-        super().destroy_node()
         if self._head.finished:
             self._timeline.save(self._picture, from_above=True)
             print(f"Wrote {self._picture}.", file=sys.stderr)

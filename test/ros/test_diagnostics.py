@@ -21,7 +21,7 @@ def test_each_cause_of_silence_is_named_within_three_reports_and_logged_once(pro
         "/mistyped/localiser": "/mistyped/audio is a std_msgs/msg/String",
         "/stalled/localiser": "/stalled/audio has a publisher",
         "/robot/localiser": "cannot hear /robot/posterior, as their QoS do not match",
-        "/robot/tracker": "no position for the joint 'head_yaw' on /robot/joint_states, which has: pan",
+        "/robot/tracker": "the joint 'head_yaw' on /robot/joint_states, which has: pan",
         "/robot/head_controller": "expects a std_msgs/msg/Float64 on /robot/head_command",
     }
     nodes = [LocaliserNode(**probe.options(namespace=x)) for x in ("/unheard", "/stalled")]
