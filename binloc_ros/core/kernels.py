@@ -12,4 +12,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     defaults = {"cache": True, "fastmath": True, "error_model": "numpy", "nogil": True}
-    return numba.njit(**defaults | options)(function)
+    try:
+        return numba.njit(**defaults | options)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(**defaults | options | {"cache": False})(function)

@@ -24,7 +24,7 @@ class Spec:
     def check(self, name: str, value: Any) -> None:
         """Refuse a value, or any member of a tuple, that is out of range."""
         for item in value if isinstance(value, tuple | list) else (value,):
-            if self.choices and item not in self.choices:
+            if self.choices and item is not None and item not in self.choices:
                 raise BinlocError(f"{name} must be one of {', '.join(self.choices)}, not {item!r}")
             if self.limits and item is not None and not self.limits[0] <= item <= self.limits[1]:
                 allowed = f"{self.limits[0]:g} to {self.limits[1]:g} {self.unit}".rstrip()

@@ -1,0 +1,141 @@
+"""The default model: a small causal network that hears several talkers on unknown heads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS, mirror
+from binloc_ros.core.frames import Frames
+from binloc_ros.core.hearing import network_layers, pursuit
+from binloc_ros.core.hearing.spectral_cues import SpectralCues
+from binloc_ros.core.hearing.votes import BINS, LANES, LATERAL_COUNT, LATERALS, expected_cues
+from binloc_ros.core.kernels import kernel
+
+if TYPE_CHECKING:
+    from binloc_ros.core.head import Head
+
+_SHAPES = network_layers.SHAPES | {"expected": (BINS, 3, LANES), "side_trust": (), "familiar": ()}
+_LONGEST_PUSH = 160 * 256
+"""Longer input is taken in pieces, which bounds memory and keeps it in the cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkModel:
+    """The network's weights, and what it knows of the head."""
+
+    kind: ClassVar[str] = "network"
+
+    weights: Mapping[str, np.ndarray]
+    expected: np.ndarray
+    """The cues that the head gives at each lateral angle; see `votes.expected_cues`."""
+    side_trust: float = 1.0
+    """Scales the front/back logit, so that it is calibrated on heads that were never trained on."""
+    familiar: bool = True
+    """Whether the head is of the kind that the weights were trained on."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "NetworkModel":
+        """The inverse of `to_arrays`."""
+        for name, shape in _SHAPES.items():
+            if arrays[name].shape != shape:
+                raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shape}")
+        weights = {name: np.array(arrays[name], np.float32, order="C") for name in _SHAPES}
+        expected, trust, familiar = map(weights.pop, ("expected", "side_trust", "familiar"))
+        return cls(weights, expected, float(trust), bool(familiar))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The parameters, as a model file holds them."""
+        return {
+            **self.weights,
+            "expected": self.expected,
+            "side_trust": np.array(self.side_trust),
+            "familiar": np.array(self.familiar),
+        }
+
+    def for_head(self, *heads: "Head", rear: bool = True) -> "NetworkModel":
+        """The same network for a head of any size and shape, or the average of several.
+
+        Nothing is trained. The result cannot tell front from back, and leaves that to a turn.
+        Without `rear`, only the heads' frontal directions are used.
+        """
+        sides = (LATERALS, mirror(LATERALS)) if rear else (LATERALS,)
+        responses = np.array([head.at(azimuths) for head in heads for azimuths in sides])
+        return replace(self, expected=expected_cues(responses), side_trust=0.0, familiar=False)
+
+    def listener(self) -> "NetworkListener":
+        """A new stream, compiled and ready."""
+        return NetworkListener(self)
+
+    def directions(self, frames: Frames, head: np.ndarray, talkers: int | None) -> np.ndarray:
+        """Fixed-frame azimuths of the talkers in one chunk, strongest first."""
+        return pursuit.find_talkers(frames, head, talkers).azimuth
+
+    def is_ambiguous(self, frames: Frames, talkers: int | None) -> bool:
+        """Whether any talker is faint, or their side is in doubt."""
+        return pursuit.find_talkers(frames, np.zeros(len(frames)), talkers).in_doubt
+
+
+class NetworkListener:
+    """The network and its memory of one stream."""
+
+    def __init__(self, model: NetworkModel) -> None:
+        self._cues = SpectralCues(model.expected, familiar=model.familiar)
+        self._weights = network_layers.packed(model.weights)
+        self._side_trust = np.float32(model.side_trust)
+        self.reset()
+        self.push(np.empty((0, 2), np.float32))
+
+    def reset(self) -> None:
+        """Forget all audio so far."""
+        self._cues.reset()
+        self._state = np.zeros(network_layers.STATE_SHAPE, np.float32)
+        self._heard = 0
+
+    def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Probability, activity and count for each hop."""
+        logits = self.logits(hops)
+        probability = np.empty((len(logits), AZIMUTH_COUNT), np.float32)
+        activity, count = np.empty(len(logits), np.float32), np.empty(len(logits), np.float32)
+        _unfold(logits, self._side_trust, probability, activity, count)
+        return probability, activity, count
+
+    def logits(self, hops: np.ndarray) -> np.ndarray:
+        """[hops, 2, LATERAL_COUNT]: of a talker at each lateral angle, and of the front."""
+        if len(hops) > _LONGEST_PUSH:
+            pieces = np.split(hops, range(_LONGEST_PUSH, len(hops), _LONGEST_PUSH))
+            return np.concatenate([self.logits(piece) for piece in pieces])
+        bands, votes = self._cues.push(hops)
+        logits = np.empty((len(votes), 2, LATERAL_COUNT), np.float32)
+        network_layers.forward(*self._weights, bands, votes, self._heard, self._state, logits)
+        self._heard += len(logits)
+        return logits
+
+
+_FRONT = np.searchsorted(AZIMUTHS, LATERALS - 1e-6)
+_BACK = np.searchsorted(AZIMUTHS, mirror(LATERALS) - 1e-6)
+
+
+@kernel
+def _unfold(
+    logits: np.ndarray,
+    side_trust: float,
+    probability: np.ndarray,
+    activity: np.ndarray,
+    count: np.ndarray,
+) -> None:
+    """Share each lateral angle's talker between its two azimuths."""
+    one, limit = np.float32(1), np.float32(30)
+    for frame in range(len(logits)):
+        total = np.float32(0)
+        for angle in range(LATERAL_COUNT):
+            present = one / (one + np.exp(min(-logits[frame, 0, angle], limit)))
+            in_front = one / (one + np.exp(min(-logits[frame, 1, angle] * side_trust, limit)))
+            probability[frame, _FRONT[angle]] = 0
+            probability[frame, _BACK[angle]] = present * (one - in_front)
+            probability[frame, _FRONT[angle]] += present * in_front
+            total += present
+        for column in range(AZIMUTH_COUNT):
+            probability[frame, column] /= total
+        activity[frame], count[frame] = min(total, one), total

@@ -1,0 +1,1 @@
+"""Training the network on scenes that are made up as it learns."""

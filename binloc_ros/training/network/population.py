@@ -1,0 +1,144 @@
+"""An endless supply of heads, varied from a few measured or modelled ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from binloc_ros.core.angles import mirror
+from binloc_ros.core.frames import SAMPLE_RATE
+from binloc_ros.core.head import Head, lag
+from binloc_ros.core.hearing.votes import LATERALS, expected_cues
+from binloc_ros.training.heads import sphere_head, stretch
+from binloc_ros.training.network.sounds import colouring
+
+RING = np.radians(np.arange(-180.0, 180.0, 2.5))
+"""The directions from which every training head hears."""
+TAPS = 128
+_LEAD_TAPS = 28
+_FREQUENCY = fft.rfftfreq(2 * TAPS)
+_MIRRORED = -np.arange(len(RING)) % len(RING)
+_BOTH_SIDES = np.abs(np.array([LATERALS, mirror(LATERALS)])[..., None] - RING).argmin(-1)
+_ODD_SIZES = 0.33, 1.45
+_ELEVATIONS = np.radians([-30, -15, 15, 30])
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How far drawn heads stray from their originals: standard deviations, and three shares."""
+
+    size: float
+    delay_s: float
+    gain_db: float
+    mirrored: float
+    blended: float
+    unfamiliar: float
+
+
+STRANGERS = Variation(
+    size=0.035, delay_s=12e-6, gain_db=1.3, mirrored=0.5, blended=0.45, unfamiliar=0.12
+)
+ONE_HEAD = Variation(
+    size=0.012, delay_s=6e-6, gain_db=0.8, mirrored=0.0, blended=0.0, unfamiliar=0.0
+)
+
+
+@dataclass(frozen=True)
+class DrawnHead:
+    """A head, and what the network is told about it; see `SpectralCues`."""
+
+    responses: np.ndarray
+    """float32 [rings, len(RING), 2, TAPS]. A second ring is above or below the horizon."""
+    expected: np.ndarray
+    familiar: bool
+
+
+class Population:
+    """Heads to draw from. The network is told to expect their average cues, or `expected`."""
+
+    def __init__(
+        self,
+        heads: Sequence[Head],
+        variation: Variation,
+        weights: Sequence[float] | None = None,
+        expected: np.ndarray | None = None,
+    ) -> None:
+        self._spectra = [_on_rings(head) for head in heads]
+        if variation.mirrored:  # A mirror image would turn a head's own offset into spread.
+            self._spectra = [_centred(spectra) for spectra in self._spectra]
+        self._variation = variation
+        self._shares = None if weights is None else np.divide(weights, np.sum(weights))
+        rings = fft.irfft([spectra[0] for spectra in self._spectra])
+        if variation.mirrored:
+            rings = np.concatenate([rings, rings[:, _MIRRORED, ::-1]])
+        average = expected_cues(np.concatenate(rings[:, _BOTH_SIDES]))
+        self.expected = average if expected is None else expected
+
+    def draw(self, rng: np.random.Generator) -> DrawnHead:
+        """Mostly a head like the average; else one of any size, with a rough table of its cues."""
+        responses = self._varied(rng)
+        if rng.random() >= self._variation.unfamiliar:
+            return DrawnHead(responses, self.expected, familiar=True)
+        size = np.exp(rng.uniform(*np.log(_ODD_SIZES)))
+        known = (responses if rng.random() < 0.5 else self._varied(rng))[0]
+        if rng.random() < 0.5:
+            responses = _less_solid(responses, rng.uniform(0, 1))
+        expected = expected_cues(stretch(known[_BOTH_SIDES], size))
+        return DrawnHead(stretch(responses, size), expected, familiar=False)
+
+    def _varied(self, rng: np.random.Generator) -> np.ndarray:
+        vary = self._variation
+        first, second = rng.choice(len(self._spectra), 2, p=self._shares)
+        spectra = self._spectra[first]
+        if len(spectra) > 1:
+            spectra = spectra[[0, rng.integers(1, len(spectra))]]
+        if rng.random() < vary.blended:  # Lean toward, or away from, another head's pinnae.
+            ratio = (np.abs(self._spectra[second][0]) + 0.03) / (np.abs(spectra[0]) + 0.03)
+            spectra = spectra * ratio ** np.float32(rng.uniform(-0.25, 0.6))
+        if rng.random() < vary.mirrored:
+            spectra = spectra[:, _MIRRORED, ::-1]
+        right = colouring(rng, len(_FREQUENCY), rng.uniform(0, 1.5) * vary.gain_db)
+        right = right * 10 ** (rng.normal(0, vary.gain_db) / 20)
+        right = right * np.exp(2j * np.pi * _FREQUENCY * SAMPLE_RATE * rng.normal(0, vary.delay_s))
+        ears = np.stack([right**-0.5, right**0.5]).astype(np.complex64)
+        responses = fft.irfft(spectra * ears)[..., :TAPS]
+        return stretch(responses, np.exp(rng.normal(0, vary.size)))
+
+
+def spheres(ear_spacing: float, count: int, rng: np.random.Generator) -> list[Head]:
+    """What an unmeasured head of this width may be like: more or less solid, ears fore or aft."""
+    return [
+        sphere_head(
+            ear_spacing,
+            ear_azimuth=np.radians(90 + side * rng.uniform(0, 20)),
+            shadow=min(1.0, rng.uniform(0.2, 1.6)),
+        )
+        for side in np.resize([1, -1], count)
+    ]
+
+
+def _less_solid(responses: np.ndarray, shadow: float) -> np.ndarray:
+    """The same delays with a share of the level differences, as on a frame or a thin shell."""
+    spectra = fft.rfft(responses, 2 * TAPS)
+    return fft.irfft(spectra * (np.abs(spectra) + 0.01) ** np.float32(shadow - 1))[..., :TAPS]
+
+
+def _on_rings(head: Head) -> np.ndarray:
+    """Spectra [elevations, len(RING), 2, bins] at unit power, with the sound's travel cut off."""
+    elevations = [0.0, *_ELEVATIONS] if np.ptp(head.elevation) > np.radians(20) else [0.0]
+    responses = np.stack([head.at(RING, elevation) for elevation in elevations])
+    arrival = int(np.median(np.abs(responses[0]).argmax(-1)))
+    responses = np.pad(responses, [(0, 0)] * 3 + [(_LEAD_TAPS, TAPS)])[..., arrival:][..., :TAPS]
+    responses = responses / np.sqrt((responses[0] ** 2).sum(-1).mean())
+    return fft.rfft(responses.astype(np.float32), 2 * TAPS)
+
+
+def _centred(spectra: np.ndarray) -> np.ndarray:
+    """Without the delay and gain by which the measurement favoured one ear."""
+    low = fft.irfft(spectra[0] * (_FREQUENCY * SAMPLE_RATE < 1500))
+    near_median_plane = np.abs(np.sin(RING)) < 0.5
+    delay = lag(low[near_median_plane, 0], low[near_median_plane, 1]).mean()
+    level = np.sqrt((np.abs(spectra[0]) ** 2).mean((0, 2)))[:, None]
+    shift = np.exp(2j * np.pi * _FREQUENCY * delay * np.array([[-0.5], [0.5]]))
+    return (spectra * shift / level).astype(np.complex64)

@@ -1,0 +1,30 @@
+"""The settings of `binloc train`."""
+
+from dataclasses import dataclass
+
+from binloc_ros.core.settings import Settings, setting
+
+TRAINING_STEPS = 14_000
+ADAPTING_STEPS = 800
+
+
+@dataclass(frozen=True)
+class TrainingSettings(Settings):
+    """How to train, whatever the head."""
+
+    variant: str | None = setting(
+        None,
+        "Train this one of the paper's four models; --model gmm means mct-norm.",
+        choices=("clean-itd", "clean", "mct", "mct-norm"),
+    )
+    steps: int | None = setting(
+        None,
+        f"Batches for the network: {ADAPTING_STEPS} with --sofa and {TRAINING_STEPS} with --heads "
+        "unless given. With 0, a measured head needs no torch, but only a turn tells its front "
+        "from its back.",
+        limits=(0, 10**7),
+    )
+    leave_out: tuple[str, ...] = setting(
+        (), "With --heads, the heads that are kept back to calibrate front against back."
+    )
+    seed: int = setting(0, "Seed of every random choice.", limits=(0, 2**32 - 1))
