@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from binloc_ros.core.checks.take import Take
 from binloc_ros.io.audio import write_audio
 from binloc_ros.io.head_log import write_head_log
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.scene import Faults, Neck, Noise, Room, Scene, Talker, Utterance
-from binloc_ros.sim.simulation import Simulation
+from binloc_ros.sim.takes import simulated_take
 
 STILL = ()
 SHAKE = ((0, 0), (1, 40), (3, -40), (5, 40), (7, -40), (8, 0))
+SWEEP = ((0, 0), (2, 80), (6, -80), (10, 80), (14, -80), (18, 80), (22, -80), (24, 0))
 
 
 def record(azimuth=0, neck=STILL, duration_s=8, *, head=None, walk=(), noise_db=-60, **faults):
@@ -24,13 +24,7 @@ def record(azimuth=0, neck=STILL, duration_s=8, *, head=None, walk=(), noise_db=
         faults=Faults(**faults),
         duration_s=duration_s,
     )
-    blocks = list(Simulation(scene).blocks(16000))
-    return Take(
-        np.concatenate([block.samples for block in blocks]),
-        16000,
-        np.concatenate([block.neck_stamp_ns for block in blocks]) / 1e9,
-        np.concatenate([block.neck for block in blocks]),
-    )
+    return simulated_take(scene)
 
 
 def as_input(take, folder):

@@ -41,8 +41,6 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
         return model
     if model == "correlogram":  # It has nothing to learn, and so no file.
         return TrainedModel(_model_class("correlogram")())
-    if model == "default" and not (models_dir() / "default.npz").exists():
-        model = "gmm"
     path = models_dir() / f"{model}.npz" if model in SHIPPED else Path(model)
     if not path.suffix and not path.is_file():
         raise BinlocError(f"there is no model '{model}': give {', '.join(SHIPPED)} or a .npz file")
