@@ -35,10 +35,12 @@ gazebo: setup setup-gazebo  ## A head in Gazebo, with a window if there is a dis
 	  gui:=$(if $(DISPLAY),true,false) $(ARGS)
 
 bench: setup  ## Speed through the Python API, the command line and ROS
-	$(ISOLATE) $(RUN) python benchmarks/speed.py $(ARGS)
+	$(RUN) python benchmarks/speed.py $(ARGS)
+	$(if $(ARGS),,$(ISOLATE) $(RUN) python benchmarks/ros_speed.py)
 
-endurance: setup  ## A day of audio through the pipeline
-	$(ISOLATE) $(RUN) python benchmarks/endurance.py $(ARGS)
+endurance: setup  ## A day of audio through the pipeline, then half an hour of the ROS graph
+	$(RUN) python benchmarks/endurance.py
+	$(ISOLATE) $(RUN) python benchmarks/ros_endurance.py --minutes 30
 
 test: lint setup-tests  ## Lint, types and every test that this machine can run
 	$(ISOLATE) $(RUN) $(PYTEST) --numprocesses 2 --dist loadfile $(ARGS)

@@ -113,9 +113,9 @@ class Run:
         while_down()
         self.processes[index] = self._start(self.commands[index])
 
-    def interrupt(self):
-        """Press Ctrl-C, and check that everything ends within 2 s and without a traceback."""
-        deadline = time.monotonic() + 2
+    def interrupt(self, within_s=2):
+        """Press Ctrl-C, and check that everything ends in time and without a traceback."""
+        deadline = time.monotonic() + within_s
         self.signal(signal.SIGINT)
         for process in self.processes:
             assert process.wait(max(deadline - time.monotonic(), 0)) == 0

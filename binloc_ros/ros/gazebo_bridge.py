@@ -40,7 +40,7 @@ class GazeboBridgeNode(BinlocNode):
         super().__init__("gazebo_bridge", (BridgeSettings,))
         self._gazebo = GazeboNode()
         self._pulse = Pulse()
-        self._forwarding, self._closed = Lock(), False
+        self._lock, self._running = Lock(), False
         path = self.settings[BridgeSettings].config_file
         try:
             for entry in yaml.safe_load(Path(path).read_bytes()):
@@ -53,12 +53,14 @@ class GazeboBridgeNode(BinlocNode):
         if self._pulse.silent:
             report.waiting = "nothing comes from Gazebo"
 
-    def destroy_node(self) -> None:
-        with self._forwarding:
-            self._closed = True
+    def start(self) -> None:
+        self._running = True
+
+    def stop(self) -> None:
+        with self._lock:
+            self._running = False
         for topic in self._gazebo.subscribed_topics():
             self._gazebo.unsubscribe(topic)
-        super().destroy_node()
 
     def _carry(self, ros_topic: str, gazebo_topic: str, gazebo_type: str) -> None:
         if gazebo_type == "gz.msgs.Double":
@@ -76,8 +78,8 @@ class GazeboBridgeNode(BinlocNode):
 
         def forward(message: Any) -> None:
             self._pulse.beat()
-            with self._forwarding:
-                if not self._closed:
+            with self._lock:
+                if self._running:
                     publisher.publish(convert(message))
 
         options = SubscribeOptions()

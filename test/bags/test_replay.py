@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from launching import Run, launch, node_command
+from launching import PATIENCE_S, Run, launch, node_command
 from pulse import Pulse
 from ros_probe import Driver, Probe
 from rosbags.rosbag2 import Reader
@@ -130,7 +130,7 @@ def test_a_live_run_its_replay_and_the_command_line_agree(probe, blocks, rosbag2
             probe.wait_until(lambda due=origin_ns + block.stamp_ns: time.time_ns() > due + 4e7)
             driver.play(block, origin_ns)
         probe.wait_until(lambda: ended(talkers, origin_ns))
-        run.interrupt()
+        run.interrupt(PATIENCE_S)
     [live] = passes(talkers, origin_ns)
     with Reader(recorded) as reader:
         assert reader.topics["/binloc/head_command"].msgcount
@@ -154,7 +154,7 @@ def test_a_bag_looped_three_times_gives_the_same_bearings_on_each_pass(probe, ba
     talkers = probe.subscribe(Detection3DArray, "talkers")
     with launch("replay.launch.xml", env=rosbag2, bag=bag, rate=2, loop="true", delay=1) as run:
         probe.wait_until(lambda: ended(talkers, 10**9, count=3))
-        run.interrupt()
+        run.interrupt(PATIENCE_S)
     offline = tracked(bag)
     for track in passes(talkers, 10**9)[:3]:
         assert_agree(track, offline)
@@ -183,7 +183,7 @@ def test_what_the_microphones_hear_can_be_localised_from_the_bag(probe, blocks, 
         probe.wait_for_report("head_controller")
         before_the_turn = np.concatenate([block.samples for block in blocks[:25]])
         pulse.play(np.tile(before_the_turn, (2, 1))).wait()
-        run.interrupt()
+        run.interrupt(PATIENCE_S)
     chunks = binloc("localise", tmp_path / "bag", "--talkers", 1)
     heard = np.radians([azimuth for chunk in chunks for azimuth in chunk["azimuth_deg"]])
     assert np.degrees(np.median(lateral(heard))) == pytest.approx(180 - AZIMUTH_DEG, abs=8)

@@ -60,4 +60,4 @@ def test_the_head_turns_to_a_talker_behind_it_and_follows_when_they_are_moved(tm
 
             move("behind", 0.75, -1.3)
             probe.wait_until(lambda: faces(-60))
-            run.interrupt()
+            run.interrupt(PATIENCE_S)
