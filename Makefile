@@ -48,7 +48,7 @@ test: lint setup-tests  ## Lint, types and every test that this machine can run
 lint: $(VENV)/.installed  ## Only lint and types
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) lint-imports
+	$(RUN) lint-imports --no-logo
 	$(RUN) mypy
 
 test-nodes: setup-tests  ## Only the tests of the ROS nodes

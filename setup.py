@@ -85,9 +85,9 @@ setup(
             "colcon-recursive-crawl",
             "colcon-ros",
             "import-linter",
-            "mypy",
+            "mypy==2.5.*",
             "pyroomacoustics",
-            "ruff",
+            "ruff==0.17.*",
             "setuptools<80",  # colcon calls `setup.py develop`.
             "types-PyYAML",
         ],
