@@ -27,7 +27,7 @@ def _draw_lags(axes: Axes, calibration: Calibration) -> None:
     axes.plot(np.degrees(facing - curve.head), curve.lag_s * 1e6, ".", ms=4, label="onsets")
     axes.plot(np.degrees(facing - head), curve.at(head) * 1e6, label="fit")
     axes.set(
-        title="The head, as recorded",
+        title="The lag between the ears",
         xlabel="Talker from the nose, degrees",
         ylabel="Lead of the left ear, µs",
     )

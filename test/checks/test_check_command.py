@@ -1,8 +1,12 @@
 """`binloc check`, and what the other commands do with the same faults."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
+from pulse import Pulse
 from takes import SHAKE, as_input, record
 
 from binloc_ros.cli.main import main
@@ -21,6 +25,24 @@ def test_the_options_that_it_prints_mend_the_faults(tmp_path, capsys):
     assert main(["check", *words]) == 1
     options = capsys.readouterr().out.split("Check again with:")[1].split()
     assert main(["check", *words, *options]) == 0
+
+
+@pytest.mark.pulseaudio
+def test_live_microphones_are_checked():
+    command = [sys.executable, "-m", "binloc_ros", "check", "--device=pulse", "--duration=4"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    samples = record(20, duration_s=30, invert_right=True).samples
+    with Pulse() as pulse, subprocess.Popen(command, env=os.environ | pulse.env, **pipes) as check:
+        next(line for line in check.stderr if line.startswith("Speak"))
+        pulse.play(samples)
+        out, _ = check.communicate(timeout=120)
+    assert check.returncode == 1 and "--invert-right" in out
+
+
+@pytest.mark.data
+def test_a_real_robots_recording_at_full_scale_brings_a_word_on_clipping(data, caplog):
+    main(["check", str(data / "as_published" / "turtlebot_24414Hz_clipped.wav")])
+    assert "full scale" in caplog.text
 
 
 def test_json_gives_a_line_for_each_finding(tmp_path, capsys):

@@ -17,7 +17,8 @@ from binloc_ros.core.checks.take import LONGEST_S, Take
 from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 
-_SOUNDS_BEHIND = 0.4
+_FULL_SCALE = 0.999
+_LEAST_SHARE_IN_FRONT = 0.4
 
 
 @dataclass
@@ -48,6 +49,12 @@ def _examine(
     if any(item.fatal or item.code in ("silent", "clocks") for item in result.findings):
         return result, False
     ears = corrected(ears, result.findings)
+    is_full_scale = _FULL_SCALE <= max(segment.peak.max() for segment in monitor.segments) <= 1
+    if is_full_scale and all(item.code != "clipping" for item in result.findings):
+        result.unchecked.append(
+            "for clipping: peaks reach full scale but are not flat, as after resampling or "
+            "normalising. If this is raw audio, lower the capture gain"
+        )
 
     onsets = Onsets.of(take.heard(ears))
     time_s, lag_s = onsets.lags()
@@ -103,4 +110,4 @@ def _may_be_in_front(take: Take, model: TrainedModel, ears: EarSettings, curve: 
     localiser = Localiser(replace(model, ears=ears), take.sample_rate)
     heard = localiser.push(take.samples).intensity.sum(0)
     front = heard[np.cos(AZIMUTHS) > 0.3].sum()
-    return bool(front >= _SOUNDS_BEHIND * heard[np.abs(np.cos(AZIMUTHS)) > 0.3].sum())
+    return bool(front >= _LEAST_SHARE_IN_FRONT * heard[np.abs(np.cos(AZIMUTHS)) > 0.3].sum())
