@@ -11,8 +11,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached on disk and free to vectorise. Kernels must not meet NaN or infinity."""
     if function is None:
         return partial(kernel, **options)
-    defaults = {"cache": True, "fastmath": True, "error_model": "numpy", "nogil": True}
+    options = {"fastmath": True, "error_model": "numpy", "nogil": True, **options}
     try:
-        return numba.njit(**defaults | options)(function)
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(**defaults | options | {"cache": False})(function)
+        return numba.njit(function, **options)

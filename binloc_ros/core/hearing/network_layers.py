@@ -10,9 +10,11 @@ frames form two streams. That halves the cost of training.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
+from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.dense import dense, pack
 from binloc_ros.core.hearing.spectral_cues import BAND_INPUTS, BANDS
 from binloc_ros.core.hearing.votes import LATERAL_COUNT, VOTES
@@ -62,7 +64,8 @@ _ONE = np.intp(1)
 def packed(arrays: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first three arguments of `forward`."""
     layers = [pack(arrays[f"{name}_weight"], arrays[f"{name}_bias"]) for name in LAYERS]
-    return np.concatenate(layers), arrays["places"].reshape(2, -1), arrays["verdict"]
+    weights = np.concatenate(layers, out=aligned_zeros(sum(_SIZES)))
+    return weights, arrays["places"].reshape(2, -1), arrays["verdict"]
 
 
 @kernel
@@ -195,7 +198,7 @@ def _remember(
 
 
 @kernel
-def _tanh(x: float) -> float:
+def _tanh(x: Any) -> Any:
     """Lambert's continued fraction, within 1e-4. Unlike the library's, it vectorises."""
     f32 = np.float32
     x = min(max(x, f32(-4.97)), f32(4.97))

@@ -37,9 +37,8 @@ def expected_cues(responses: np.ndarray) -> np.ndarray:
     """
     oversampling = -(-responses.shape[-1] // FRAME_SAMPLES)
     spectra = np.fft.rfft(responses, oversampling * FRAME_SAMPLES)[..., oversampling::oversampling]
-    left, right = spectra[:, :, 0], spectra[:, :, 1]
-    phase = np.angle(np.exp(1j * np.angle(left * right.conj())).mean(0))
-    left, right = np.sqrt(np.abs(left)) + 1e-12, np.sqrt(np.abs(right)) + 1e-12
+    phase = np.angle(np.exp(1j * np.angle(spectra[:, :, 0] * spectra[:, :, 1].conj())).mean(0))
+    left, right = np.moveaxis(np.sqrt(np.abs(spectra)) + 1e-12, 2, 0)
     level = (3 * (left - right) / (left + right)).mean(0)
     table = np.zeros((BINS, 3, LANES), np.float32)
     table[..., :LATERAL_COUNT] = np.transpose([np.cos(phase), np.sin(phase), level], (2, 0, 1))

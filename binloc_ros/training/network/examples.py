@@ -15,7 +15,7 @@ from binloc_ros.training.network.population import Population
 from binloc_ros.training.network.rooms import TALKERS, Stems, render_stems
 from binloc_ros.training.network.sounds import LOOP, LOOP_FRAMES, Sounds
 
-_TALKER_COUNT_SHARES = (0.12, 0.2, 0.28, 0.33, 0.07)
+_TALKER_COUNT_SHARES = (0.16, 0.2, 0.27, 0.31, 0.06)
 _NOISE_CHANCES = (0.3, 0.14, 0.1)
 _HOLD_FRAMES = 7
 """A talker counts as heard for this long from each sound."""
@@ -77,7 +77,7 @@ class Examples:
         rng = self._rng
         count = rng.choice(len(_TALKER_COUNT_SHARES), p=_TALKER_COUNT_SHARES)
         noises = np.flatnonzero(
-            rng.random(len(_NOISE_CHANCES)) < (_NOISE_CHANCES if count else 0.55)
+            rng.random(len(_NOISE_CHANCES)) < (_NOISE_CHANCES if count else 0.5)
         )
         sources = np.concatenate([rng.permutation(TALKERS)[:count], TALKERS + noises])
         levels_db = np.concatenate([rng.normal(0, 3, count), rng.uniform(-25, 4, len(noises))])

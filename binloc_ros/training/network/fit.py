@@ -111,7 +111,9 @@ def _presence_loss(logits: Tensor, talkers: np.ndarray) -> Tensor:
     """Is a talker at each lateral angle, and do they add up to the right number?"""
     present, logits = torch.from_numpy(talkers).sum(2).clamp(max=1), logits[:, :, 0]
     each = functional.binary_cross_entropy_with_logits(logits, present, reduction="none")
-    return each.sum(-1).mean() + 0.3 * (logits.sigmoid() - present).sum(-1).square().mean()
+    losses = each.sum(-1) + 0.3 * (logits.sigmoid() - present).sum(-1).square()
+    # A robot hears noise all day and speech now and then, so scenes without speech count for more.
+    return (losses * torch.where(present.sum((0, 2)) > 0, 1.0, 2.5)).mean()
 
 
 def _side_loss(logits: Tensor, talkers: np.ndarray) -> Tensor:

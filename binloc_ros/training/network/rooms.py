@@ -47,8 +47,8 @@ def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> S
     heard, azimuths, speaking = [], [], []
     for _ in range(TALKERS):
         loop, active = sounds.speech(rng)
-        walk = rng.normal(0, 0.4) * np.sin(np.arange(LOOP_FRAMES) * 2 * np.pi / LOOP_FRAMES)
-        place = _nearest(rng.uniform(-np.pi, np.pi) - neck + walk * (rng.random() < 0.06))
+        walk = _to_and_fro(rng, rng.uniform(10, 60)) if rng.random() < 0.14 else 0
+        place = _nearest(rng.uniform(-np.pi, np.pi) - neck + walk)
         heard.append(room.hear(loop, place))
         azimuths.append(RING[place])
         speaking.append(active)
@@ -155,15 +155,23 @@ def _along(loop: np.ndarray, ring: np.ndarray, place: np.ndarray) -> np.ndarray:
 
 
 def _neck(rng: np.random.Generator) -> np.ndarray:
-    """Head angles [LOOP_FRAMES]: turns from leisurely to instant, ending where they began."""
+    """Head angles [LOOP_FRAMES]: a scan, or turns from leisurely to instant."""
+    if rng.random() < 0.25:
+        return _to_and_fro(rng, rng.uniform(15, 150))
     angle = np.zeros(LOOP_FRAMES)
     for half in np.split(angle, 2):
-        turn = np.radians(rng.uniform(-1, 1) * rng.choice([30, 30, 90]))
+        turn = np.radians(rng.uniform(-1, 1) * rng.choice([30, 30, 60, 150]))
         step = np.radians(rng.choice([60, 120, 250, 500, 9000, 9000])) * HOP_S
         frame = np.arange(len(half))
         out, back = frame - rng.integers(0, 40), rng.integers(75, len(half)) - frame
         half[:] = np.sign(turn) * np.clip(np.minimum(out, back) * step, 0, abs(turn))
     return angle
+
+
+def _to_and_fro(rng: np.random.Generator, speed_deg_s: float) -> np.ndarray:
+    """Angles [LOOP_FRAMES] that go out and back at a steady speed."""
+    frame = np.roll(np.arange(LOOP_FRAMES), rng.integers(LOOP_FRAMES))
+    return np.radians(speed_deg_s) * HOP_S * np.abs(frame - LOOP_FRAMES / 2)
 
 
 def _anywhere(rng: np.random.Generator, count: int | np.integer) -> np.ndarray:

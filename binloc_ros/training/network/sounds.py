@@ -38,10 +38,12 @@ class Sounds:
 
     def noise(self, rng: np.random.Generator) -> np.ndarray:
         """Something that is not a talker, at unit power."""
-        if self._noise and rng.random() < 0.25:
+        if self._noise and rng.random() < 0.33:
             loop = _excerpt(self._noise, rng)
         else:
             loop = (_hiss, _machine, _machine, _impacts, _tones)[rng.integers(5)](rng)
+        if rng.random() < 0.25:  # It comes and goes.
+            loop = loop * _between(np.repeat(rng.random(rng.integers(3, 12)) < 0.5, 12) + 1e-3)
         return _unit(loop)
 
 
@@ -94,7 +96,7 @@ def _tones(rng: np.random.Generator) -> np.ndarray:
 
 def _shaped(rng: np.random.Generator, loop: np.ndarray) -> np.ndarray:
     tilt = (1 + np.arange(LOOP_BINS, dtype="f4") / 500) ** np.float32(-rng.uniform(-0.2, 1.2))
-    resonances = colouring(rng, LOOP_BINS, rng.uniform(2, 9), rng.integers(5, 40))
+    resonances = colouring(rng, LOOP_BINS, rng.uniform(2, 9), int(rng.integers(5, 40)))
     return fft.irfft(fft.rfft(loop) * tilt * resonances)
 
 
@@ -114,7 +116,7 @@ def _between(values: np.ndarray) -> np.ndarray:
 
 
 def _excerpt(recordings: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    recording = recordings[rng.integers(len(recordings))]
+    recording = recordings[int(rng.integers(len(recordings)))]
     start = rng.integers(max(1, len(recording) - LOOP))
     loop = np.resize(recording[start : start + LOOP], LOOP)
     fade = np.linspace(0, 1, HOP_SAMPLES, dtype=np.float32)
