@@ -54,10 +54,17 @@ def test_json_gives_a_line_for_each_finding(tmp_path, capsys):
 @pytest.mark.parametrize("command", ["localise", "track"])
 @pytest.mark.parametrize(
     ("mix", "cause"),
-    [([1, 0], "is mono"), ([[1, 1], [0, 0]], "copies"), ([[1, 0], [0, 0]], "dead")],
+    [
+        ([1, 0], "is mono"),
+        ([[1, 1], [0, 0]], "copies"),
+        ([[1, 0], [0, 0]], "dead"),
+        ([[1, 0], [0, -1]], "invert_right"),
+    ],
 )
-def test_one_ear_gives_no_bearings_and_a_message(tmp_path, capsys, command, mix, cause):
-    write_audio(tmp_path / "a.wav", record(30, duration_s=2).samples @ mix)
+def test_one_ear_or_an_inverted_one_gives_no_bearings_and_a_message(
+    tmp_path, capsys, command, mix, cause
+):
+    write_audio(tmp_path / "a.wav", record(30, duration_s=3).samples @ mix)
     assert main([command, str(tmp_path / "a.wav"), "--json"]) == 1
     out, error = capsys.readouterr()
     assert not out and cause in error

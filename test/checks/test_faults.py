@@ -59,7 +59,7 @@ def test_a_talker_who_walks_is_not_a_drifting_clock():
 def test_faults_in_the_ears_show_in_a_live_stream(faults, code, words):
     (finding,) = watch(record(20, duration_s=4, **faults).samples)
     assert finding.code == code and words in finding.message
-    assert finding.fatal == (code in ("dead", "duplicated"))
+    assert finding.fatal == (code not in ("clipping", "gain"))
 
 
 def test_a_finding_clears_once_the_stream_is_sound_again():

@@ -35,6 +35,7 @@ def drift_fault(curves: Sequence[LagCurve], segments: Sequence[Segment]) -> Iter
             "clocks",
             f"The delay between the ears drifts by {abs(rate) * 1e6:.0f} microseconds a second, "
             f"so a still talker seems to walk. {ONE_CLOCK}",
+            fatal=True,
         )
 
 

@@ -124,6 +124,7 @@ def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
             "clocks",
             f"The ears are {lag_s * 1e3:.1f} ms apart, more than any head explains, so bearings "
             f"are wrong. {ONE_CLOCK}",
+            fatal=True,
         )
 
 
@@ -132,6 +133,7 @@ def _inversion(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]
         yield Finding.cured_by(
             "inverted",
             "One ear's polarity is inverted, so bearings are wrong.",
+            fatal=True,
             invert_right=not ears.invert_right,
         )
 

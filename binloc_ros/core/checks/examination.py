@@ -46,7 +46,7 @@ def _examine(
     monitor = EarMonitor(take.sample_rate, ears, LONGEST_S)
     monitor.push(take.samples)
     result = Examination(monitor.findings())
-    if any(item.fatal or item.code in ("silent", "clocks") for item in result.findings):
+    if any(item.is_hopeless or item.code == "silent" for item in result.findings):
         return result, False
     ears = corrected(ears, result.findings)
     is_full_scale = _FULL_SCALE <= max(segment.peak.max() for segment in monitor.segments) <= 1

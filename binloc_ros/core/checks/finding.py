@@ -15,15 +15,20 @@ class Finding:
     code: str
     message: str
     fatal: bool = False
-    """Whether there can be no bearing at all until it is fixed."""
+    """Whether the ears can give no true bearing until it is fixed."""
     fix: dict[str, Any] = field(default_factory=dict)
     """The fields of `EarSettings` that cure it, if any can."""
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it is fatal, and no setting can cure it."""
+        return self.fatal and not self.fix
+
     @staticmethod
-    def cured_by(code: str, fault: str, **fix: bool | float) -> "Finding":
+    def cured_by(code: str, fault: str, *, fatal: bool = False, **fix: Any) -> "Finding":
         """A finding whose message ends by naming the setting that cures it."""
         cure = " and ".join(f"{name} to {json.dumps(value)}" for name, value in fix.items())
-        return Finding(code, f"{fault} Set {cure}.", fix=fix)
+        return Finding(code, f"{fault} Set {cure}.", fatal, fix)
 
 
 def corrected(ears: EarSettings, findings: Iterable[Finding]) -> EarSettings:

@@ -20,7 +20,6 @@ NARROWEST = np.radians(80)
 """From one end of the sweep to the other."""
 _FEWEST_ONSETS = 75
 _WIDEST_SILENCE = np.radians(25)
-_INCURABLE = ("silent", "clocks", "clipping")
 
 _log = logging.getLogger(__name__)
 
@@ -51,7 +50,7 @@ def prepare(take: Take, model: TrainedModel, ears: EarSettings, source: float | 
     _check_extent(take)
     findings = examine(take, model, ears, source).findings
     for finding in findings:
-        if finding.fatal or finding.code in _INCURABLE:
+        if finding.is_hopeless or finding.code in ("silent", "clipping"):
             raise BinlocError(finding.message)
         if finding.code == "latency":
             # It may belong to this recording alone, so the model does not keep it.
