@@ -93,9 +93,12 @@ def test_a_side_that_will_not_settle_is_given_up():
 
 
 def test_a_sound_that_is_a_stranger_after_every_turn_stops_the_turning():
+    def stranger(time_s, neck):
+        return talker(np.degrees(neck), True)._replace(id=int(5 * time_s), mirror=neck + np.pi)
+
     controller = HeadController()
     commands = drive(
-        controller, lambda time_s, _: talker(30, True)._replace(id=int(time_s * 5)), 30
+        controller, stranger, 30
     )
     assert len(commands) == 4
     assert controller.fault

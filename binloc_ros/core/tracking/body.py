@@ -4,6 +4,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
+from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS
 from binloc_ros.core.tracking.head_history import RESTART_NS, AngleHistory
 from binloc_ros.core.tracking.settings import TrackerSettings
@@ -14,6 +15,9 @@ _STOPPED_NS = 10**9
 """Readings that are overdue by this much are no longer waited for."""
 _BETWEEN_READINGS = 0.1
 """How many readings an angle that is interpolated between two noisy ones is worth."""
+_SMOOTH, _ROUGH = math.radians(1.0), math.radians(4.0)
+_ROUGHNESS_PER_SIGMA = 0.675 * math.sqrt(6)
+"""The median size of the second difference of white noise."""
 _LONGEST_STEP_S = 3600.0
 
 
@@ -41,6 +45,8 @@ class Body:
         self._variance = math.radians(settings.head_sigma_deg) ** 2
         self._wait_ns = round(settings.max_wait_s * 1e9)
         self._seated = bool(settings.seats_deg)
+        self._last_angles: tuple[float, float] | None = None
+        self._roughness = _SMOOTH
         self._voice: deque[tuple[int, bool]] = deque(maxlen=100_000)
 
     def push_voice(self, stamp_ns: int, speaking: bool) -> None:
@@ -78,12 +84,24 @@ class Body:
             return 0.0, 0.0 if self._seated else math.inf
         if self.neck.newest_ns <= after_ns:
             return self.neck.angle_at(stamp_ns), 0.0
-        if not self._variance:
-            return self.neck.angle_at(stamp_ns), math.inf
-        angle, readings = self.neck.mean(after_ns, stamp_ns)
-        if not readings:
-            angle, readings = self.neck.angle_at(stamp_ns), _BETWEEN_READINGS
-        return angle, readings / self._variance
+        angle = self.neck.angle_at(stamp_ns)
+        variance = self._variance or self._undeclared_variance(angle)
+        if not variance:
+            return angle, math.inf
+        mean, readings = self.neck.mean(after_ns, stamp_ns)
+        return (mean, readings / variance) if readings else (angle, _BETWEEN_READINGS / variance)
+
+    def _undeclared_variance(self, angle: float) -> float:
+        """Of readings that were said to be exact, if they are plainly not; otherwise 0.
+
+        A real neck accelerates now and then, and noise all the time, so a running median of the
+        second difference tells them apart.
+        """
+        last, before = self._last_angles or (angle, angle)
+        self._last_angles = angle, last
+        rougher = abs(wrap(angle - 2 * last + before)) > self._roughness
+        self._roughness = max(self._roughness * (1.15 if rougher else 1 / 1.15), _SMOOTH)
+        return (self._roughness / _ROUGHNESS_PER_SIGMA) ** 2 if self._roughness > _ROUGH else 0.0
 
     def _muted(self, stamp_ns: int) -> bool:
         """Changes alternate, and the first one kept is always a start."""

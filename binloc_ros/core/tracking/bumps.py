@@ -9,104 +9,125 @@ import math
 
 import numpy as np
 
-from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTH_STEP
+from binloc_ros.core.angles import AZIMUTH_STEP
 from binloc_ros.core.kernels import kernel
-from binloc_ros.core.tracking.records import MAX_BUMPS, Record, subroutine
+from binloc_ros.core.tracking.records import LATERALS, MAX_BUMPS, Record, subroutine
 
-_RIGHT_EAR = AZIMUTH_COUNT // 4
-_LATERALS = AZIMUTH_COUNT // 2 + 1
-_REACH = 4
-"""How many columns a bump may stretch to either side of its peak."""
-_RECENCY = 0.6
+_RIGHT_EAR = LATERALS // 2
+"""The posterior's column at -90 degrees."""
+_RECENCY = 0.7
+"""How much more than the mean the last frame of a step counts, since it has heard the most."""
+_CLUTTER = 0.005
 _LEAST_MASS = 0.05
-_WIDTH_SHARE = 0.5
-"""How much of a bump's own variance is doubt about its centre."""
-_NOISE_AHEAD = math.radians(2.0)
-_NOISE_ASIDE = math.radians(6.0)
-"""How much more a bump's centre scatters on the ear axis than straight ahead."""
 
+# A model with a memory goes on hearing a talker where they were before the head turned. Mass that
+# stays in its column through a turn of `_STALE_TURN` is taken for that, and fades with each step.
+_STALE_TURN = math.radians(8.0)
+_STALE_KEPT = 0.85
+_STALE_SHARE = 0.9
 
-_STEADY = 0.2
-_RESTLESS = 0.5
-"""The share of a posterior's mass that moves within a step, in a model with a memory of its own
-and in one that judges each frame alone."""
+# A model that judges each frame alone is restless: most of its mass moves within a step, part of it
+# to echoes. Its posteriors are averaged over a few steps, and what stands out is amplified.
+_STEADY_MOVES = 0.3
+_RESTLESS_MOVES = 0.7
 _RESTLESS_MEMORY = 0.6
 _RESTLESS_GAIN = 1.0
 _RESTLESS_CLUTTER = 0.04
-_RESTLESS_NOISE = math.radians(0.5)
+_MOVES_STEPS = 250
+
+# Toward the ear axis ("aside"), bumps grow wide, uneven and inexact, and fall short.
+_REACH = 4.0
+"""How many columns a bump may stretch to either side of its peak."""
+_REACH_ASIDE = 3.0
+_RIPPLE_ASIDE = 0.3
+_NOISE = math.radians(3.0)
+_NOISE_ASIDE = math.radians(6.0)
+_SHORTFALL_ASIDE = math.radians(3.0)
+_WIDTH_SHARE = 0.7
+"""How much of a bump's own variance is doubt about its centre."""
 
 
 @kernel
 def find_bumps(rooms: np.ndarray, probability: np.ndarray, count: np.ndarray) -> None:
-    """Fill the room's bumps from a few frames' posteriors, highest first."""
-    room, frames = rooms[0], len(count)
-    folded, front = room.folded[0], room.folded[1]
-    restless = _restlessness(room, probability, count)
-    kept = _RESTLESS_MEMORY * restless
-    for column in range(_LATERALS):
-        ahead = behind = 0.0
-        for frame in range(frames):
-            # Later frames have heard more.
-            weight = count[frame] * (1 + _RECENCY * (1 - restless) * (2 * frame / (frames - 1) - 1))
-            ahead += weight * probability[frame, _RIGHT_EAR + column]
-            behind += weight * probability[frame, _RIGHT_EAR - column]
-        share = 0.5 if column == 0 or column == _LATERALS - 1 else 1.0
-        share *= (1 - kept) * (1 + _RESTLESS_GAIN * restless) / frames
-        room.memory[0, column] = kept * room.memory[0, column] + share * (ahead + behind)
-        room.memory[1, column] = kept * room.memory[1, column] + share * ahead
-        folded[column] = max(room.memory[0, column] - _RESTLESS_CLUTTER * restless, 0.0)
-        front[column] = folded[column] * room.memory[1, column] / (room.memory[0, column] + 1e-20)
-
+    """Fill the room's bumps from a step's posteriors, highest first."""
+    room = rooms[0]
+    _fold(room, probability, count, _restlessness(room, probability, count))
     room.bump_count = 0
-    for _ in range(MAX_BUMPS):
-        peak = 0
-        for column in range(_LATERALS):
-            if folded[column] > folded[peak]:
-                peak = column
-        mass = first = second = in_front = 0.0
-        for column in range(_foot(folded, peak, -1), _foot(folded, peak, 1) + 1):
-            mass += folded[column]
-            first += folded[column] * column
-            second += folded[column] * column * column
-            in_front += front[column]
-            folded[column] = front[column] = 0.0
-        if mass < _LEAST_MASS:
-            return
-        bump, centre = room.bumps[room.bump_count], first / mass
+    while room.bump_count < MAX_BUMPS and _take_highest(room, room.bumps[room.bump_count]):
         room.bump_count += 1
-        bump.lateral = centre * AZIMUTH_STEP - math.pi / 2
-        bump.mass, bump.front, bump.unexplained = mass, in_front / mass, 0.0
-        bump.variance = (
-            _WIDTH_SHARE * (second / mass - centre * centre) * AZIMUTH_STEP**2
-            + (
-                _NOISE_AHEAD
-                + _RESTLESS_NOISE * restless
-                + _NOISE_ASIDE * math.sin(bump.lateral) ** 6
-            )
-            ** 2
-        )
-
-
-@subroutine
-def _foot(folded: np.ndarray, peak: int, step: int) -> int:
-    """The last column on the way down from a peak."""
-    column = peak
-    while abs(column - peak) < _REACH and 0 <= column + step < _LATERALS:
-        if folded[column + step] > folded[column]:
-            break
-        column += step
-    return column
 
 
 @subroutine
 def _restlessness(room: Record, probability: np.ndarray, count: np.ndarray) -> float:
-    """From 0 to 1: how much this model's successive frames disagree while somebody speaks."""
+    """From 0 to 1: how much this model's successive frames have disagreed during speech."""
     last, moved = len(count) - 1, 0.0
-    for column in range(_LATERALS):
+    for column in range(LATERALS):
         ahead, behind = _RIGHT_EAR + column, _RIGHT_EAR - column
         change = probability[last, ahead] - probability[0, ahead]
         moved += abs(change + probability[last, behind] - probability[0, behind]) / 2
-    weight = min(count[0], count[last], 1.0) ** 4
-    room.spoken_steps = min(room.spoken_steps + weight, 250.0)
-    room.moved += weight * (moved - room.moved) / (room.spoken_steps + 1)
-    return min(max((room.moved - _STEADY) / (_RESTLESS - _STEADY), 0.0), 1.0)
+    weight = math.pow(min(count[0], count[last], 1.0), 4.0)
+    room.spoken_steps = min(room.spoken_steps + weight, _MOVES_STEPS)
+    room.moves += weight * (moved - room.moves) / (room.spoken_steps + 1)
+    return min(max((room.moves - _STEADY_MOVES) / (_RESTLESS_MOVES - _STEADY_MOVES), 0.0), 1.0)
+
+
+@subroutine
+def _fold(room: Record, probability: np.ndarray, count: np.ndarray, restless: float) -> None:
+    frames, kept = len(count), _RESTLESS_MEMORY * restless
+    gain = (1 - kept) * (1 + _RESTLESS_GAIN * restless) / frames
+    swept = min(room.turned / _STALE_TURN, 1.0)
+    for index in range(LATERALS):
+        ahead = behind = 0.0
+        for frame in range(frames):
+            weight = count[frame] * (1 + _RECENCY * (1 - restless) * (2 * frame / (frames - 1) - 1))
+            ahead += weight * probability[frame, _RIGHT_EAR + index]
+            behind += weight * probability[frame, _RIGHT_EAR - index]
+        # On the ear axis, ahead and behind are the same column.
+        share = gain / 2 if index == 0 or index == LATERALS - 1 else gain
+        column = room.columns[index]
+        stale = (1 - swept) * _STALE_KEPT * column.stale + swept * column.mass
+        column.mass = kept * column.mass + share * (ahead + behind) + 1e-12
+        column.front = kept * column.front + share * ahead + 0.5e-12
+        column.stale = min(stale + 1e-12, column.mass)
+        ignored = _STALE_SHARE * column.stale + _CLUTTER + _RESTLESS_CLUTTER * restless
+        column.free = max(column.mass - ignored, 0.0)
+
+
+@subroutine
+def _take_highest(room: Record, bump: Record) -> bool:
+    """Make a bump of the highest mass that is still free; false if there is too little."""
+    peak = 0
+    for index in range(LATERALS):
+        if room.columns[index].free > room.columns[peak].free:
+            peak = index
+    mass = first = second = front = 0.0
+    for index in range(_foot(room, peak, -1), _foot(room, peak, 1) + 1):
+        column, angle = room.columns[index], index * AZIMUTH_STEP - math.pi / 2
+        mass += column.free
+        first += column.free * angle
+        second += column.free * angle * angle
+        front += column.free * column.front / column.mass
+        column.free = 0.0
+    if mass < _LEAST_MASS:
+        return False
+    centre = first / mass
+    aside = math.pow(abs(math.sin(centre)), 6.0)
+    noise = _NOISE + _NOISE_ASIDE * aside
+    bump.lateral = centre + math.copysign(_SHORTFALL_ASIDE * aside * aside, centre)
+    bump.variance = _WIDTH_SHARE * (second / mass - centre * centre) + noise * noise
+    bump.mass, bump.front, bump.unexplained = mass, front / mass, 0.0
+    return True
+
+
+@subroutine
+def _foot(room: Record, peak: int, step: int) -> int:
+    """The last column on the way down from a peak."""
+    aside = 2 * peak / (LATERALS - 1) - 1
+    reach = _REACH + _REACH_ASIDE * aside * aside
+    ripple = _RIPPLE_ASIDE * aside * aside * room.columns[peak].free
+    index = peak
+    while abs(index - peak) < reach and 0 <= index + step < LATERALS:
+        if room.columns[index + step].free > room.columns[index].free + ripple:
+            break
+        index += step
+    return index

@@ -25,7 +25,7 @@ from binloc_ros.core.tracking.records import (
     subroutine,
 )
 from binloc_ros.core.tracking.resampling import systematic
-from binloc_ros.core.tracking.sharing import ONSET, STRANGER, hearing_yaw
+from binloc_ros.core.tracking.sharing import hearing_yaw
 
 SCRATCH = np.dtype(
     [
@@ -36,16 +36,20 @@ SCRATCH = np.dtype(
     ]
 )
 
-_TURNS_PER_S = 0.5
-_RESTS_PER_S = 2.5
+_TURNS_PER_S = 2.0
+_RESTS_PER_S = 5.0
 _JUMPS_PER_S = 0.01
 _CREEP = math.radians(1.0)
-_SPEED = math.radians(80.0)
+_SPEED = math.radians(300.0)
 """The spread of speeds in the first step of a turn, per second."""
-_SPEED_CHANGE = math.radians(200.0)
+_SPEED_CHANGE = math.radians(350.0)
 _JUMP = math.radians(40.0)
 _UNREAD_START = math.radians(5.0)
 """With no reading to go by, the neck is taken to start within about this of zero."""
+_SWITCH = 0.006
+_OVERLAP = 0.1
+_NEWCOMER = 0.1
+_ANCHOR_NOISE = 1.0
 _TRUST = 0.8
 """The most that one bump is believed, since successive ones repeat each other's errors."""
 
@@ -101,9 +105,10 @@ def sample_necks(
         child.neck, child.motion = scratch.necks[option], option % MOTIONS
         child.neck.weight = scratch.weights[drawn] / total
         if row < room.talker_count:
+            child.anchor = row
             place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
             error = fit(place, bump, hearing_yaw(room, child.neck), 0.0)[1]
-            correct(child.neck, -error, place.variance + bump.variance, 1.0)
+            correct(child.neck, -error, place.variance + _ANCHOR_NOISE * bump.variance, 1.0)
 
 
 @subroutine
@@ -139,20 +144,17 @@ def _weigh(room: Record, parent: Record, neck: Record, weights: np.ndarray, firs
     """
     bump, yaw = room.bumps[0], hearing_yaw(room, neck)
     believed = _TRUST * min(bump.mass, 1.0) if room.bump_count else 0.0
-    eagerness = STRANGER * math.pi
-    for row in range(room.talker_count):
-        eagerness += ONSET + parent.tracks[row].presence
     for row in range(room.talker_count):
         track = parent.tracks[row]
-        prior = believed * (ONSET + track.presence) / eagerness
+        prior = believed * (1.0 if row == parent.anchor else _SWITCH + _OVERLAP * track.presence)
         density = likelihood(track, bump, yaw, neck.variance) if prior > 0 else 0.0
         weights[first + row] = math.sqrt(neck.weight * prior * density)
-    unexplained = (1 - believed) / math.pi + believed * STRANGER / eagerness
+    unexplained = (1 - believed + (0.0 if room.seated else _NEWCOMER)) / math.pi
     weights[first + room.talker_count] = math.sqrt(neck.weight * unexplained)
 
 
 @subroutine
 def _copy(room: Record, particle: Record, copy: Record) -> None:
-    copy.neck, copy.motion = particle.neck, particle.motion
+    copy.neck, copy.motion, copy.anchor = particle.neck, particle.motion, particle.anchor
     for row in range(room.talker_count):
         copy.tracks[row] = particle.tracks[row]

@@ -7,6 +7,9 @@ sound. Any rotation pulls their predictions apart, and the wrong one loses its w
 
 import math
 
+import numpy as np
+
+from binloc_ros.core.angles import wrap
 from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at, predict, wrapped
 from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subroutine
 
@@ -21,16 +24,17 @@ _PACE = math.radians(25.0)
 _PACE_CHANGE = math.radians(10.0)
 _LOST = math.radians(25.0)
 """A silent walker whose place is this uncertain is taken to have stopped."""
-_SEAT_SPREAD = math.radians(3.0)
 _SEAT_MEMORY_S = 10.0
 
 _BIAS_AHEAD = math.radians(2.0)
-_BIAS_ASIDE = math.radians(7.0)
+_BIAS_ASIDE = math.radians(6.0)
 _NEW_VIEW = math.radians(40.0)
 """A model errs in the same way until the direction from the nose has changed by about this."""
+_COAST = math.radians(20.0)
+_REBIAS = 0.5
 _CUE_LIMIT = 2.5
 """Front and back sound different on every head, so that their sound alone never settles a side."""
-_CUE_GAIN = 1.0
+_CUE_GAIN = 3.2
 _CUE_STEPS = 40.0
 _SIDE_TRUST = 0.8
 """How much that sound counts when talkers compete for a bump."""
@@ -39,6 +43,12 @@ _TOLD_APART = math.radians(12.0)
 _EAR_AXIS = math.radians(72.0)
 _TURNS_BACK = 0.2
 """The chance that a walker who reaches the ear axis does not cross it."""
+
+
+def seat_spreads(seats: np.ndarray) -> np.ndarray:
+    """How far from each seat its talker may be heard: the further, the more room there is."""
+    gaps = np.abs(wrap(seats[:, None] - seats)) + np.pi * np.eye(len(seats))
+    return np.minimum(gaps.min(0, initial=np.pi) / 8, np.radians(12.0))
 
 
 @subroutine
@@ -74,6 +84,7 @@ def start(track: Record, bump: Record, yaw: float, doubt: float) -> None:
         weight = _BORN_WALKING if index % 2 == WALKING else 1 - _BORN_WALKING
         place_at(track.places[index], weight / 2, angle, 2 * bump.variance + doubt)
         track.places[index].rate_variance = _PACE * _PACE
+    track.heading = 0.0
     track.presence, track.cue, track.cue_steps = bump.unexplained, 0.0, 0.0
 
 
@@ -90,10 +101,10 @@ def move(track: Record, dt: float, yaw: float, turned: float) -> None:
         absorb(walking, standing, standing.weight * min(_STARTS_PER_S * dt * track.presence, 0.5))
         stopping = 1.0 if walking.variance > _LOST * _LOST else min(_STOPS_PER_S * dt, 0.5)
         absorb(standing, walking, walking.weight * stopping)
-        new_bias = bias_variance(standing.angle, yaw) * turned / _NEW_VIEW
-        place_at(standing, standing.weight, standing.angle, standing.variance + sway + new_bias)
+        new_bias = max(_REBIAS * bias_variance(standing.angle, yaw) - standing.variance, 0.0)
+        variance = standing.variance + sway + new_bias * min(turned / _NEW_VIEW, 1.0)
+        place_at(standing, standing.weight, standing.angle, variance)
         predict(walking, dt, 1.0, _PACE_CHANGE * _PACE_CHANGE * dt)
-        walking.variance += new_bias
     walked = abs(track.places[likeliest(track)].rate) * dt
     same_view = max(0.0, 1 - (turned + walked) / _NEW_VIEW)
     track.cue *= same_view
@@ -101,12 +112,12 @@ def move(track: Record, dt: float, yaw: float, turned: float) -> None:
 
 
 @subroutine
-def stay_seated(track: Record, seat: float, dt: float) -> None:
+def stay_seated(track: Record, seat: Record, dt: float) -> None:
     """Let `dt` seconds pass for a talker who keeps near a known seat."""
     place = track.places[STANDING]
     kept = math.exp(-dt / _SEAT_MEMORY_S) * place.weight
-    variance = place.variance * kept * kept + _SEAT_SPREAD * _SEAT_SPREAD * (1 - kept * kept)
-    place_at(place, 1.0, wrapped(seat + kept * wrapped(place.angle - seat)), variance)
+    variance = place.variance * kept * kept + seat.variance * (1 - kept * kept)
+    place_at(place, 1.0, wrapped(seat.angle + kept * wrapped(place.angle - seat.angle)), variance)
 
 
 @subroutine
@@ -152,7 +163,10 @@ def observe(track: Record, bump: Record, yaw: float, doubt: float, share: float)
             density, error, facing = fit(place, bump, yaw, doubt)
             if_heard = share * density / expected
             weight = if_heard + (1 - share) * place.weight + 1e-12
-            correct(place, error, bump.variance + doubt, if_heard / weight)
+            noise = bump.variance + doubt
+            if index % 2 == WALKING:
+                noise += (_COAST * math.sin(place.angle - yaw) ** 16) ** 2
+            correct(place, error, noise, if_heard / weight)
             place.weight = weight * math.exp(0.5 * facing * news)
     _weigh_sides(track, yaw)
 
@@ -168,12 +182,16 @@ def _weigh_sides(track: Record, yaw: float) -> None:
     winner, loser = best & 2, ~best & 2
     chance = lost = places[loser + STANDING].weight + places[loser + WALKING].weight
     won, lateral = 1 - lost, lateral_of(places[best].angle, yaw)[0]
-    if best % 2 == WALKING and abs(lateral) > _EAR_AXIS:
+    walking, on_axis = best % 2 == WALKING, abs(lateral) > _EAR_AXIS
+    if not on_axis:
+        track.heading = places[winner + WALKING].rate
+    if walking and (on_axis or lost < _SETTLED):
         for gait in range(2):
             places[loser + gait] = places[winner + gait]
             image = places[loser + gait]
             image.angle, image.rate = wrapped(2 * yaw + math.pi - image.angle), -image.rate
-        lost, chance = won, _TURNS_BACK
+        onward = places[best].rate * track.heading >= 0
+        lost, chance = won, _SETTLED if not on_axis else _TURNS_BACK if onward else 1 - _TURNS_BACK
     elif 0 < lost < _SETTLED:
         refuted = abs(lateral - lateral_of(places[best ^ 2].angle, yaw)[0]) > _TOLD_APART
         chance = 0.0 if refuted else _SETTLED

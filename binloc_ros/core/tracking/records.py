@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
+from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.tracking.settings import MAX_TALKERS
 
 PARTICLES = 32
 MAX_BUMPS = 5
+LATERALS = AZIMUTH_COUNT // 2 + 1
 NOBODY = -1
 STANDING, WALKING = range(2)
 RESTING, TURNING, JUMPING, MOTIONS = range(4)
@@ -38,6 +40,14 @@ BELIEF = np.dtype(
         ("rate_variance", "f8"),
     ]
 )
+COLUMN = np.dtype(
+    [  # One angle from the median plane: a column of the posterior and its mirror image.
+        ("mass", "f8"),
+        ("front", "f8"),  # The part of the mass that is in front.
+        ("stale", "f8"),  # The part that was left behind by a turn.
+        ("free", "f8"),  # The part that counts, and is in no bump yet.
+    ]
+)
 BUMP = np.dtype(
     [
         ("lateral", "f8"),  # Its centre, from the median plane.
@@ -54,10 +64,18 @@ TRACK = np.dtype(
         ("presence", "f8"),  # Likewise, of late.
         ("cue", "f8"),  # The mean log odds of front against back, from about this direction.
         ("cue_steps", "f8"),  # How many steps that is the mean of.
+        ("heading", "f8"),  # Their speed when they were last clear of the ear axis.
         ("claim", "f8"),  # To the bump that is being shared out.
     ]
 )
-PARTICLE = np.dtype([("neck", BELIEF), ("motion", "i8"), ("tracks", TRACK, MAX_TALKERS)])
+PARTICLE = np.dtype(
+    [
+        ("neck", BELIEF),
+        ("motion", "i8"),  # RESTING, TURNING or JUMPING.
+        ("anchor", "i8"),  # The row of the talker who last made the highest bump.
+        ("tracks", TRACK, MAX_TALKERS),
+    ]
+)
 REPORT = np.dtype(
     [  # The fields of a `Talker`.
         ("id", "i8"),
@@ -87,20 +105,21 @@ ROOM = np.dtype(
         ("particle_count", "i8"),
         ("roster", ENTRY, MAX_TALKERS),
         ("talker_count", "i8"),
+        ("columns", COLUMN, LATERALS),
+        ("moves", "f8"),  # The mean share of the posterior that moves within a step of speech.
+        ("spoken_steps", "f8"),  # How many steps that is the mean of.
         ("bumps", BUMP, MAX_BUMPS),
         ("bump_count", "i8"),
-        ("memory", "f8", (2, 37)),
-        ("folded", "f8", (2, 37)),
-        ("moved", "f8"),
-        ("spoken_steps", "f8"),
-        ("seats", "f8", MAX_TALKERS),
+        ("seats", BELIEF, MAX_TALKERS),
         ("seated", "i8"),
         ("next_id", "i8"),
         ("current", "i8"),
         ("base", "f8"),
         ("base_rate", "f8"),
         ("yaw", "f8"),  # Of the head: the base's plus the mean of the particles' necks.
-        ("blur", "f8"),  # How far the head has just turned.
+        ("steady_yaw", "f8"),  # The same, but for jitter.
+        ("turned", "f8"),  # How far that has moved in this step.
+        ("blur", "f8"),  # And in the last few.
         ("timeout_s", "f8"),
         ("pause_s", "f8"),
     ]

@@ -15,7 +15,7 @@ from binloc_ros.core.tracking.body import Pose
 from binloc_ros.core.tracking.bumps import find_bumps
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.neck_motion import SCRATCH, know_neck, sample_necks
-from binloc_ros.core.tracking.places import move, stay_seated
+from binloc_ros.core.tracking.places import move, seat_spreads, stay_seated
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM, Record, subroutine
 from binloc_ros.core.tracking.roster import call_roll, pass_floor, welcome
 from binloc_ros.core.tracking.settings import TrackerSettings
@@ -24,6 +24,8 @@ from binloc_ros.core.tracking.talkers import Talker, TrackState
 
 _BLUR_S = 0.08
 """How long a model goes on hearing the direction that a talker had before a turn."""
+_JITTER = math.radians(1.5)
+_SLACK = 0.6
 _FOR_EVER_S = 1e12
 
 
@@ -39,7 +41,9 @@ class RoomFilter:
         room, seats = self._room[0], len(settings.seats_deg)
         room["timeout_s"], room["talker_count"] = settings.timeout_s, seats
         room["current"], room["pause_s"] = (0, _FOR_EVER_S) if seats else (NOBODY, settings.pause_s)
-        room["seated"], room["seats"][:seats] = seats > 0, np.radians(settings.seats_deg)
+        room["seated"] = seats > 0
+        room["seats"]["angle"][:seats] = angles = np.radians(settings.seats_deg)
+        room["seats"]["variance"][:seats] = seat_spreads(angles) ** 2
         room["roster"]["silent_s"] = settings.timeout_s
         self._reports["id"] = np.arange(MAX_TALKERS)
 
@@ -66,6 +70,7 @@ class RoomFilter:
         if pose.sources[0] and not self._sources[0] and not room["seated"]:
             shift += pose.neck
             room["particle_count"] = 0
+        room["steady_yaw"] += shift
         if not room["seated"]:
             particles["tracks"]["places"]["angle"] += shift
         self._sources = pose.sources
@@ -79,14 +84,14 @@ def _step(
     room = rooms[0]
     if exact:
         know_neck(room, neck, dt)
-    turned = _follow_head(room, base, dt)
+    _follow_head(room, base, dt)
     for index in range(room.particle_count):
         particle = room.particles[index]
         for row in range(room.talker_count):
             if room.seated:
                 stay_seated(particle.tracks[row], room.seats[row], dt)
             else:
-                move(particle.tracks[row], dt, room.yaw, turned)
+                move(particle.tracks[row], dt, room.yaw, room.turned)
         share_out(room, particle, dt)
     welcome(room)
     call_roll(room, dt)
@@ -95,14 +100,17 @@ def _step(
 
 
 @subroutine
-def _follow_head(room: Record, base: float, dt: float) -> float:
-    """Update the head's mean yaw and its blur, and say how far it has turned."""
+def _follow_head(room: Record, base: float, dt: float) -> None:
+    """Update the head's mean yaw, and how far it has turned."""
     room.base_rate, room.base = wrapped(base - room.base) / dt, base
-    origin, offset, rate = room.particles[0].neck.angle, 0.0, room.base_rate
+    origin, offset = room.particles[0].neck.angle, 0.0
     for index in range(room.particle_count):
         neck = room.particles[index].neck
         offset += neck.weight * wrapped(neck.angle - origin)
-        rate += neck.weight * neck.rate
     room.yaw = wrapped(base + origin + offset)
-    room.blur = room.blur * math.exp(-dt / _BLUR_S) + abs(rate) * dt
-    return abs(rate) * dt
+    # Jitter must not add up to a turn, so the steady yaw is dragged along on a slack line.
+    ahead = wrapped(room.yaw - room.steady_yaw)
+    slack = _JITTER + 2 * math.sqrt(room.particles[0].neck.variance) * _SLACK
+    room.turned = max(abs(ahead) - slack, 0.0)
+    room.steady_yaw += math.copysign(room.turned, ahead)
+    room.blur = room.blur * math.exp(-dt / _BLUR_S) + room.turned + 1e-12

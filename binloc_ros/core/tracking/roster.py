@@ -13,16 +13,20 @@ _CONVINCING = 0.45
 """Being heard more than this adds to the evidence for a new talker, and less takes from it."""
 _PROOF_S = 0.035
 _DISPROOF_S = -0.02
-_AUDIBLE = 0.4
-_HANGOVER_S = 0.2
+_AUDIBLE = 0.2
+_TAKES_FLOOR = 0.17
+_HANGOVER_S = 0.15
+_MASKED_S = 0.1
 _SAME_PLACE = math.radians(7.0)
 _AT_A_STANDSTILL = 0.2
 _SIDE_SURE = 0.95
 _SAME_DIRECTION = math.radians(14.0)
 """Two sides that are nearer each other than this leave nothing open."""
 
+_LEAD_S = 0.09
+_FLOOR_BLUR = 1.0
 _HABIT_S = 0.7
-_INTERRUPTION = 0.5
+_INTERRUPTION = 2.9
 _FLOOR_MARGIN = 0.15
 _FLOOR_LEAD_S = 0.015
 
@@ -30,12 +34,15 @@ _FLOOR_LEAD_S = 0.015
 @subroutine
 def call_roll(room: Record, dt: float) -> None:
     """Sum each talker up, name those who have proved real, and drop those who are gone."""
+    voices = 0.0
+    for row in range(room.talker_count):
+        _describe(room, row)
+        voices += room.roster[row].report.score
     for row in range(room.talker_count):
         entry = room.roster[row]
-        _describe(room, row)
         heard = entry.report.score
         entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
-        entry.report.speaking = entry.silent_s < _HANGOVER_S
+        entry.report.speaking = entry.silent_s < _HANGOVER_S + _MASKED_S * min(voices - heard, 1.0)
         entry.habit += min(dt / _HABIT_S, 1.0) * (heard - entry.habit)
         entry.evidence += (
             (heard - _CONVINCING) * dt / (1 + room.blur * room.blur / (_SHARP * _SHARP))
@@ -91,9 +98,9 @@ def pass_floor(room: Record, dt: float) -> None:
     for row in range(room.talker_count):
         entry = room.roster[row]
         claim = entry.report.score * (1 + _INTERRUPTION * (1 - entry.habit))
-        lead = max(0.0, entry.lead + (claim - held - _FLOOR_MARGIN) * dt)
+        lead = max(0.0, entry.lead + (claim - held - _FLOOR_MARGIN - _FLOOR_BLUR * room.blur) * dt)
         entry.lead = 0.0 if entry.report.id == room.current != NOBODY else min(lead, _FLOOR_LEAD_S)
-        if lead > longest and entry.silent_s == 0 and entry.report.id != NOBODY:
+        if lead > longest and entry.report.score > _TAKES_FLOOR and entry.report.id != NOBODY:
             longest, holder = lead, entry.report.id
     room.current = holder
 
@@ -126,7 +133,7 @@ def _side(room: Record, row: int, side: int) -> tuple[float, float, float]:
             place = room.particles[each].tracks[row].places[side + gait]
             origin = place.angle if total == 0 else origin
             weight = room.particles[each].neck.weight * place.weight
-            offset = wrapped(place.angle - origin)
+            offset = wrapped(place.angle + _LEAD_S * place.rate - origin)
             total += weight
             first += weight * offset
             second += weight * (offset * offset + place.variance)
@@ -138,11 +145,12 @@ def _side(room: Record, row: int, side: int) -> tuple[float, float, float]:
 def _join_elder(room: Record, row: int) -> bool:
     """If a talker turns out to stand where an older one does, let that one carry on for both."""
     entry = room.roster[row]
-    if entry.report.side_open or entry.walking > _AT_A_STANDSTILL or entry.silent_s > 0:
+    if entry.walking > _AT_A_STANDSTILL or entry.silent_s > 0:
         return False
     for older in range(row):
         elder = room.roster[older]
         near = abs(wrapped(entry.report.azimuth - elder.report.azimuth)) < _SAME_PLACE
+        near &= elder.report.side_open or not entry.report.side_open
         if near and elder.walking < _AT_A_STANDSTILL and elder.report.id != NOBODY:
             if room.current == entry.report.id != NOBODY:
                 room.current = elder.report.id

@@ -21,7 +21,8 @@ class TrackerSettings(Settings):
     )
     head_sigma_deg: float = setting(
         0.0,
-        "Standard deviation of the noise on each head-angle reading",
+        "Standard deviation of the noise on each head-angle reading. At 0 they count as exact, "
+        "unless they jitter by degrees",
         unit="degrees",
         limits=(0, 180),
     )
