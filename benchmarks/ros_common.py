@@ -46,9 +46,8 @@ def publish_still_neck(probe, rate_hz):
     probe.node.create_timer(1 / rate_hz, publish)
 
 
-def age_ms(cloud):
-    """How long ago the last sample behind a posterior message was taken."""
-    now_ns = time.time_ns()
+def age_ms(cloud, now_ns):
+    """How long before `now_ns` the last sample behind a posterior message was taken."""
     return (now_ns - int(from_cloud(cloud).stamp_ns[-1]) - HOP_NS) / 1e6
 
 

@@ -47,12 +47,12 @@ class Watch:
         self._heard_at, self._longest_silence_s = time.monotonic(), 0.0
 
     def results(self):
-        """Each of `LIMITS`. Memory and stamps are compared between the start and the end."""
-        fifths = np.array_split(self.ages_ms, 5)
+        """Each of `LIMITS`. Drift is how far the least age of a message varies by the minute."""
+        minutes = np.array_split(self.ages_ms, max(len(self.ages_ms) // 1500, 2))
         return {
             "memory growth, MB": self.memory_mb[-1] - self.memory_mb[len(self.memory_mb) // 10],
             "lost blocks": self.gaps.lost,
-            "stamp drift, ms": np.ptp([fifth.min() for fifth in fifths]),
+            "stamp drift, ms": np.ptp([minute.min() for minute in minutes]),
             "messages with NaN": self.broken,
             "most tracks at once": self.most_tracks,
             "seconds without output": max(self._longest_silence_s, self._silence_s()),
@@ -61,10 +61,10 @@ class Watch:
     def _silence_s(self):
         return time.monotonic() - self._heard_at
 
-    def _posterior(self, cloud):
+    def _posterior(self, cloud, info):
         self.gaps.push(stamp_of(cloud), cloud.height * HOP_NS)
         try:
-            self.ages_ms.append(common.age_ms(cloud))
+            self.ages_ms.append(common.age_ms(cloud, info["source_timestamp"]))
         except BinlocError:
             self.broken += 1
 
@@ -91,7 +91,7 @@ def main():
         watches = [Watch(probe, "/simulated"), Watch(probe, "/robot")]
         common.publish_still_neck(probe, 50)
         common.play_demo(probe, pulse)
-        probe.wait_until(lambda: all(watch.states > 50 for watch in watches))
+        probe.wait_until(lambda: all(x.states > 50 and x.ages_ms[-1] < 20 for x in watches))
         for watch in watches:
             watch.begin()
         for _ in range(30):

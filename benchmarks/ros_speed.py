@@ -79,7 +79,11 @@ def main():
 
     with common.Probe() as probe, common.Pulse() as pulse, tempfile.NamedTemporaryFile() as file:
         subscribe = partial(probe.node.create_subscription, qos_profile=100)
-        subscribe(PointCloud2, "/binloc/posterior", lambda cloud: ages.append(common.age_ms(cloud)))
+        subscribe(
+            PointCloud2,
+            "/binloc/posterior",
+            lambda cloud: ages.append(common.age_ms(cloud, time.time_ns())),
+        )
         for topic, kind in OUTPUTS.items():
             subscribe(kind, topic, heard[topic].append, raw=True)
         common.publish_still_neck(probe, args.joint_rate)

@@ -18,6 +18,8 @@ from binloc_ros.io.pcm import AudioPacket
 from binloc_ros.io.sample_clock import SampleClock
 
 _OPEN_TIMEOUT_S = 15.0
+_SLACK_S = 0.08
+"""How much the device buffers beyond a block, for the times when Python is busy."""
 _FROZEN_S = 1.0
 _GIVE_UP_S = 3.0
 _RETRY_S = 0.5
@@ -146,7 +148,7 @@ class Microphone:
         with sounddevice.InputStream(
             samplerate=self.sample_rate,
             blocksize=round(self.settings.block_s * self.sample_rate),
-            latency="low",
+            latency=_SLACK_S,
             callback=self._copy,
             **options,
         ) as stream:

@@ -28,6 +28,7 @@ class HeadControllerNode(BinlocNode):
         self._controller = HeadController(self.settings[TurnSettings])
         self._leftward = -1.0 if ears_of(self).reverse_neck else 1.0
         self._alone = tracker is None
+        self._late = False
         self._joints = tracker.joints if tracker else JointInput(self)
         self._joints.listeners.append(self._follow_neck)
         self._output = CommandOutput(self, self._joints)
@@ -50,6 +51,8 @@ class HeadControllerNode(BinlocNode):
             report.waiting = "no commands, as there is no head angle"
         elif unknown := self._output.unknown_joints:
             report.errors["unknown"] = f"no commands, as joint states lack {', '.join(unknown)}"
+        elif self._late and not report.waiting:
+            report.waiting = "no commands, as the audio is far behind the joint states"
         elif self._controller.fault:
             report.errors[self._controller.status] = f"no commands: {self._controller.status}"
         else:
@@ -71,7 +74,8 @@ class HeadControllerNode(BinlocNode):
     def _decide(self, state: TrackState) -> None:
         if self._alone:
             self._joints.take(state.stamp_ns)
-        idle = self._why_idle() or self._output.unknown_joints
+        self._late = self._joints.have_outrun(state.stamp_ns)
+        idle = self._why_idle() or self._output.unknown_joints or self._late
         self._controller.settings = _OFF if idle else self.settings[TurnSettings]
         if command := self._controller.push(state):
             self.get_logger().debug(f"turning {command.reason}")

@@ -26,11 +26,12 @@ class JointInput:
         self._node = node
         self.joint = node.settings[HeadSettings].joint
         self.listeners: list[Callable[[np.ndarray, np.ndarray], None]] = []
-        """Called with whatever `take` takes, so that nodes in one process read each message once."""
+        """Called with what `take` takes, so that a process reads each message only once."""
         self._pulse, self._any_pulse = Pulse(), Pulse()
         self._readings: list[tuple[int, float]] = []
         self._positions: dict[str, tuple[float, float]] = {}
         self._skew_ns: int | None = None
+        self._newest_ns = 0
         self._unstamped = False
         self._subscription = None
         if self.joint != NO_JOINT:
@@ -54,6 +55,10 @@ class JointInput:
             listener(stamps, angles)
         return stamps, angles
 
+    def have_outrun(self, audio_ns: int) -> bool:
+        """Whether the neck has been read long after this audio, which is therefore old news."""
+        return self._newest_ns - audio_ns > _SUSPECT_NS
+
     def position(self, joint: str) -> float | None:
         """Where any joint is, unless that is not known or not recent."""
         position, heard_at = self._positions.get(joint, (None, -math.inf))
@@ -70,7 +75,9 @@ class JointInput:
         report.values["joint_readings"] = self._pulse.count
         if self._any_pulse.silent:
             cause = why_silent(self._node, self._subscription, (type_name(JointState),))
-            report.errors["joint_states"] = f"no joint states: {cause}"
+            report.errors["joint_states"] = (
+                f"no joint states (a fixed head needs joint:={NO_JOINT}): {cause}"
+            )
         elif self._pulse.silent:
             names = ", ".join(
                 sorted(filter(lambda x: self.position(x) is not None, self._positions))
@@ -108,4 +115,5 @@ class JointInput:
                 stamp_ns = stamp_of(message)
                 self._unstamped = stamp_ns == 0
                 self._pulse.beat()
-                self._readings.append((stamp_ns or self._node.now_ns(), position))
+                self._newest_ns = stamp_ns or self._node.now_ns()
+                self._readings.append((self._newest_ns, position))

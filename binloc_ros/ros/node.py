@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import Executor
 from rclpy.node import Node
@@ -22,7 +22,7 @@ from binloc_ros.ros.settings import NODES
 DEPTH = 100
 
 
-class _Polled(ReentrantCallbackGroup):
+class _Polled(MutuallyExclusiveCallbackGroup):
     """What the executor neither waits for nor runs."""
 
     def can_execute(self, entity: Any) -> bool:
@@ -90,12 +90,13 @@ class BinlocNode(Node):
 
     def poll(self, subscription: Subscription) -> None:
         """Run the callback on the messages that are waiting."""
+        callback: Callable[..., Any] = subscription.callback
         with subscription.handle:
             for _ in range(subscription.qos_profile.depth):
                 taken = subscription.handle.take_message(subscription.msg_type, False)
                 if taken is None:
                     return
-                subscription.callback(taken[0])
+                callback(taken[0])
 
     def _diagnose(self) -> None:
         report = Report()

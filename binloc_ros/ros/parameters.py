@@ -88,7 +88,7 @@ def _parse(name: str, text: str) -> Any:
 
 
 def _values(group: type[Settings], given: dict[str, Any]) -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(group):
         name = parameter_name(group, field.name)
         if (value := given.get(name)) is None:

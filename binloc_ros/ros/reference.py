@@ -38,7 +38,7 @@ def _rows(group: type[Settings]) -> list[str]:
 
 def _allowed(spec: Spec) -> str:
     if spec.limits:
-        return "{:.10g} to {:.10g} {}".format(*spec.limits, spec.unit).rstrip()
+        return f"{spec.limits[0]:.10g} to {spec.limits[1]:.10g} {spec.unit}".rstrip()
     return ", ".join(spec.choices)
 
 

@@ -79,7 +79,7 @@ class SweepNode(BinlocNode):
         self._bag.write(HeadAngles(stamps, angles))
         self._bag.write(AudioBlock(packet.stamp_ns, packet.samples))
         self._recorded_ns += packet.duration_ns
-        self._drive(wrap(position), packet.stamp_ns)
+        self._drive(wrap(position), self.now_ns())
 
     def _begin(self, packet: AudioPacket, position: float) -> None:
         self._sample_rate, self._home, self._target = packet.sample_rate, position, position
@@ -103,7 +103,7 @@ class SweepNode(BinlocNode):
         if self._returning:
             self.finished = True
             return
-        self._returning = self._recorded_ns >= self._sweep.sweep_s * 1e9
+        self._returning = self._recorded_ns >= self._sweep.sweep_s * 1e9 and self._output.count > 1
         self._target = self._home if self._returning else self._turning_point
         self._turning_point = -self._turning_point
         duration_s = abs(self._target - position) / self._speed

@@ -66,7 +66,7 @@ def test_lost_blocks_are_counted_and_audio_stays_aligned_with_the_neck(probe, sc
 def test_nothing_is_lost_under_a_fast_clock_and_crowded_joint_states(probe, scene_file):
     robot = Robot(probe, scene_file(20, neck=TO_AND_FRO), use_sim_time=True)
     clock = probe.publisher(Clock, "/clock", subscribers=3)
-    wheels, empty = (probe.publisher(JointState, "joint_states", subscribers=2) for _ in range(2))
+    wheels, empty = (probe.publisher(JointState, "joint_states", subscribers=1) for _ in range(2))
     for _ in range(75):
         block = robot.simulation.step()
         for ms in range(40):
@@ -114,6 +114,18 @@ def test_commands_stop_when_joint_states_do(probe, scene_file):
     probe.wait_for_report("tracker", "no joint states", lambda: robot.play(joints=False))
     assert probe.wait_for_report("head_controller", "no commands").level != DiagnosticStatus.OK
     assert len(robot.azimuths_deg(1000)) and not commands
+    probe.wait_until(lambda: commands, robot.play)
+
+
+def test_a_backlog_of_old_audio_turns_no_head(probe, scene_file):
+    commands = probe.subscribe(JointTrajectory, "head_command")
+    robot = Robot(probe, scene_file(40), policy="face")
+    blocks = [robot.simulation.step() for _ in range(75)]
+    for block in blocks:
+        robot.driver.play(block, ORIGIN_NS, audio=False)
+    for block in blocks[:60]:
+        robot.driver.play(block, ORIGIN_NS, joints=False)
+    assert len(robot.azimuths_deg()) and not commands
     probe.wait_until(lambda: commands, robot.play)
 
 
@@ -182,9 +194,10 @@ def test_a_position_controller_gets_a_ramp_within_the_speed_limit(probe, scene_f
     probe.wait_until(lambda: commands, lambda: robot.play(tilt=0.3))
     for tenths in (1, 2, 3):
         clock.publish(Clock(clock=to_time(tenths * 10**8)))
-        commands.clear()
+        before = commands[-1].data
         probe.wait_until(
-            lambda: commands, lambda: robot.driver.send_joints(0, head_yaw=0, tilt=0.3)
+            lambda: commands[-1].data != before,  # noqa: B023
+            lambda: robot.driver.send_joints(0, head_yaw=0, tilt=0.3),
         )
         yaw, *others = np.atleast_1d(commands[-1].data)
         assert np.degrees(yaw) == pytest.approx(5 * tenths)
