@@ -13,7 +13,6 @@
       mount_deg: 0.0
       reverse_neck: false
       latency_s: 0.0
-    channels: [0, 1]  # left ear, right ear
     min_angle_deg: -80.0
     max_angle_deg: 80.0
     max_speed_deg: 120.0
@@ -23,6 +22,7 @@
 /**/capture:
   ros__parameters:
     device: ""
+    channels: [0, 1]  # left ear, right ear
     sample_rate: 0
     block_s: 0.04
 

@@ -26,6 +26,7 @@
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.joint" value="$(var joint)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
+    <param name="launch.audio_channels" value="$(var channels)" type="str"/>
     <param name="launch.command_type" value="$(var command_type)" type="str"/>
     <param name="launch.command_joints" value="$(var command_joints)" type="str"/>
     <param name="launch.sweep_deg" value="$(var sweep_deg)" type="str"/>

@@ -22,13 +22,14 @@
   <let name="executable" value="hearing_node" unless="$(var capture)"/>
 
   <!-- One process holds all the nodes, so it has no name of its own. -->
-  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen">
+  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params)"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.joint" value="$(var joint)" type="str"/>
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
+    <param name="launch.audio_channels" value="$(var channels)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
     <param name="launch.command_type" value="$(var command_type)" type="str"/>
     <param name="launch.command_joints" value="$(var command_joints)" type="str"/>

@@ -106,11 +106,10 @@ class Run:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, number)
 
-    def restart(self, index, while_down=lambda: None):
+    def restart(self, index):
         """Kill one process without warning, and start it again."""
         os.killpg(self.processes[index].pid, signal.SIGKILL)
         self.processes[index].wait()
-        while_down()
         self.processes[index] = self._start(self.commands[index])
 
     def interrupt(self, within_s=2):

@@ -51,7 +51,7 @@ class Probe:
 
     def __exit__(self, failure, *_):
         if failure:
-            print(*(f"{name}: {x[-1].message}" for name, x in self.reports.items()), sep="\n")
+            print(*(f"{name}: {x[-1].message}" for name, x in self.reports.items() if x), sep="\n")
         for node in self._executor.get_nodes():
             if node is not self.node:
                 node.stop()

@@ -58,8 +58,10 @@ class _AudioTopic:
         self._settings = settings = node.settings[AudioTopicSettings]
         assumed = None
         if settings.audio_format:
-            assumed = PcmFormat(settings.audio_format, settings.audio_channels, settings.audio_rate)
-        self._decoder = AudioDecoder(settings.channels, assumed)
+            assumed = PcmFormat(
+                settings.audio_format, settings.audio_channel_count, settings.audio_rate
+            )
+        self._decoder = AudioDecoder(settings.audio_channels, assumed)
         self._clock, self._pulse = SampleClock(), Pulse()
         self._refusal = self._missing_type = ""
         self._unstamped = False

@@ -31,6 +31,7 @@ class LocaliserNode(BinlocNode):
         super().__init__("localiser", **options)
         self.listeners: list[Callable[[Frames], None]] = []
         self._model = load_model(self.settings[HeadSettings].model)
+        self.get_logger().info("starting; the first start on a machine compiles for some seconds")
         self._prepare(48_000)  # Compiles the resampler too, before it can hold up any audio.
         self._prepare(SAMPLE_RATE)
         self._latest: AudioPacket | None = None

@@ -97,7 +97,7 @@ def run(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str] | None
     stop = _Stop()
     try:
         _spin(build, sys.argv if arguments is None else arguments, stop)
-    except BinlocError as error:
+    except (BinlocError, OSError) as error:
         sys.exit(f"error: {error}")
     if stop.requested:  # All is closed, and unloading numba would take up to a second more.
         sys.stdout.flush()

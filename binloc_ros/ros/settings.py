@@ -7,7 +7,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, setting
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.turning.settings import TurnSettings
-from binloc_ros.io.microphone_settings import ChannelSettings, MicrophoneSettings
+from binloc_ros.io.microphone_settings import MicrophoneSettings, check_ears
 
 NO_JOINT = "none"
 
@@ -33,17 +33,26 @@ class SourceSettings(Settings):
 
 
 @dataclass(frozen=True)
-class AudioTopicSettings(ChannelSettings):
+class AudioTopicSettings(Settings):
     """How to read another driver's audio."""
 
+    audio_channels: tuple[int, ...] = setting(
+        (0, 1), "Channels of the left and the right ear on the audio topic", limits=(0, 63)
+    )
     audio_format: str = setting(
         "", "Sample format to assume until an AudioInfo comes, such as S16LE. Empty: wait for one"
     )
     audio_rate: int = setting(
         16_000, "Sample rate that goes with audio_format", unit="Hz", limits=(8000, 192_000)
     )
-    audio_channels: int = setting(2, "Channel count that goes with audio_format", limits=(2, 64))
+    audio_channel_count: int = setting(
+        2, "Channel count that goes with audio_format", limits=(2, 64)
+    )
     restamp: bool = setting(False, "Ignore the driver's stamps, and stamp audio as it arrives")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ears("audio_channels", self.audio_channels)
 
 
 @dataclass(frozen=True)

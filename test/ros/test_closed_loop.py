@@ -94,6 +94,25 @@ def test_ctrl_c_during_start_up_is_quiet(probe):
         run.interrupt()
 
 
+COUNT_THREADS = """
+from binloc_ros.ros.main import run
+
+def build():
+    import numba, numpy, scipy.linalg, threadpoolctl
+
+    pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
+    raise SystemExit(f"threads: {max(*pools, numba.config.NUMBA_NUM_THREADS)}")
+
+run(build)
+"""
+
+
+def test_no_library_keeps_a_pool_of_threads_in_a_node():
+    unset = ["env", "-u", "OMP_NUM_THREADS", "-u", "OPENBLAS_NUM_THREADS"]
+    with Run([[*unset, sys.executable, "-c", COUNT_THREADS]]) as run:
+        run.wait_for_output("threads: 1\n")
+
+
 def test_the_demo_shows_a_talker_behind_resolved_and_writes_a_picture(probe, scene_file, tmp_path):
     arguments = ["--out", tmp_path / "out", "--scene", scene_file(135, duration_s=3)]
     with Run([[sys.executable, "-m", "binloc_ros.ros.demo", *arguments]]) as run:

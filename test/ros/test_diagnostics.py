@@ -6,7 +6,7 @@ import numpy as np
 from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
-from ros_probe import Driver
+from ros_probe import Driver, Probe
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float64, String
 
@@ -38,7 +38,7 @@ def test_each_cause_of_silence_is_named_within_three_reports_and_logged_once(pro
         sent.append(driver.send_bytes(stamp_ns, noise.tobytes()))
 
     # Fast DDS allows a topic only one type in each context.
-    with type(probe)() as other:
+    with Probe() as other:
         other.publisher(String, "/mistyped/audio")
         other.subscribe(Float64, "/robot/head_command")
         nodes.append(LocaliserNode(**probe.options(namespace="/mistyped")))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from audio_common_msgs.msg import AudioInfo
+from audio_common_msgs.msg import AudioData, AudioInfo
 from launching import Run, node_command
 from rclpy.qos import qos_profile_sensor_data
-from ros_probe import Driver, frames_of, lateral_deg
+from ros_probe import Driver, Probe, frames_of, lateral_deg
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros import Localiser
@@ -47,7 +47,7 @@ def send(driver, samples, start_ns=START_NS, name="F32LE", size=640, rate=16000)
 def test_ears_on_two_of_six_channels_give_the_same_bearing_in_any_format(probe, speech_from, name):
     samples = np.tile(speech_from(-60), 3)
     samples[:, [2, 4]] = speech_from(30)
-    posteriors = listen(probe, channels=[2, 4])
+    posteriors = listen(probe, audio_channels=[2, 4])
     driver = Driver(probe, qos=qos_profile_sensor_data)
     driver.describe(name, channels=6)
     send(driver, samples, name=name)
@@ -146,13 +146,22 @@ def test_unstamped_audio_is_stamped_on_arrival_and_diagnosed(probe, speech_from)
 def test_audio_utils_frames_are_heard(probe, speech_from):
     from audio_utils_msgs.msg import AudioFrame
 
-    with Run([node_command("localiser_node")]):
-        posteriors = probe.subscribe(PointCloud2, "posterior")
-        audio = probe.publisher(AudioFrame, "audio", subscribers=1)
-        frame = AudioFrame(format="signed_16", channel_count=2, sampling_frequency=16000)
-        frame.data = array("B", ENCODERS["S16LE"](speech_from(30)).tobytes())
-        frame.header = to_header(START_NS, "head")
-        probe.wait_until(lambda: posteriors, lambda: (audio.publish(frame), time.sleep(0.1)))
+    posteriors = listen(probe)
+    frame = AudioFrame(format="signed_16", channel_count=2, sampling_frequency=16000)
+    frame.data = array("B", ENCODERS["S16LE"](speech_from(30)).tobytes())
+    frame.header = to_header(START_NS, "head")
+    with Probe() as driver:  # Fast DDS allows a topic only one type in each context.
+        audio = driver.publisher(AudioFrame, "audio")
+        probe.wait_until(lambda: posteriors, lambda: audio.publish(frame))
+    assert lateral_deg(posteriors) == pytest.approx(30, abs=6)
+
+
+def test_audio_data_without_a_header_is_heard(probe, speech_from):
+    posteriors = listen(probe, audio_format="F32LE")
+    message = AudioData(data=array("B", speech_from(30).tobytes()))
+    with Probe() as driver:
+        audio = driver.publisher(AudioData, "audio")
+        probe.wait_until(lambda: posteriors, lambda: audio.publish(message))
     assert lateral_deg(posteriors) == pytest.approx(30, abs=6)
 
 
