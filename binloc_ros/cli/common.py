@@ -12,8 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, Spec
+from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.turning.settings import TurnSettings
 
 if TYPE_CHECKING:
+    from binloc_ros.api import Pipeline
     from binloc_ros.io.events import Recording
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
@@ -111,6 +114,14 @@ def read_settings(args: argparse.Namespace, kind: type[SomeSettings]) -> SomeSet
     """The settings that `add_settings` asked for; the others keep their defaults."""
     given = {item.name: getattr(args, item.name, None) for item in fields(kind)}
     return kind(**{name: value for name, value in given.items() if value is not None})
+
+
+def passive_pipeline(args: argparse.Namespace, sample_rate: int) -> "Pipeline":
+    """A pipeline that tracks as the options say, and never turns the head."""
+    from binloc_ros.api import Pipeline
+
+    tracker, ears = read_settings(args, TrackerSettings), read_settings(args, EarSettings)
+    return Pipeline(args.model, sample_rate, tracker, TurnSettings(policy="off"), ears)
 
 
 @contextmanager

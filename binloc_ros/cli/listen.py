@@ -5,9 +5,7 @@ import logging
 from contextlib import suppress
 
 from binloc_ros.cli import common
-from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
-from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings
 
 _log = logging.getLogger(__name__)
@@ -26,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from binloc_ros.api import Pipeline
     from binloc_ros.display.compass import Compass
     from binloc_ros.display.lines import state_json
     from binloc_ros.display.plot import Timeline
@@ -34,13 +31,7 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.io.recording import EarWatch
 
     with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
-        pipeline = Pipeline(
-            args.model,
-            microphone.sample_rate,
-            tracker=common.read_settings(args, TrackerSettings),
-            turning=TurnSettings(policy="off"),
-            ears=common.read_settings(args, EarSettings),
-        )
+        pipeline = common.passive_pipeline(args, microphone.sample_rate)
         watch = EarWatch(microphone.sample_rate, pipeline.localiser.ears)
         timeline = Timeline(0)
         note = f"{microphone.name} at {microphone.sample_rate} Hz. Ctrl-C stops."

@@ -5,9 +5,7 @@ import sys
 from pathlib import Path
 
 from binloc_ros.cli import common
-from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
-from binloc_ros.core.turning.settings import TurnSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from binloc_ros.api import Pipeline
     from binloc_ros.core.pipeline import Update
     from binloc_ros.display import lines
     from binloc_ros.display.plot import Timeline
@@ -27,13 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.io.recording import with_ears_checked
 
     recording = common.open_input(args)
-    pipeline = Pipeline(
-        args.model,
-        recording.sample_rate,
-        tracker=common.read_settings(args, TrackerSettings),
-        turning=TurnSettings(policy="off"),
-        ears=common.read_settings(args, EarSettings),
-    )
+    pipeline = common.passive_pipeline(args, recording.sample_rate)
     recording = with_ears_checked(recording, pipeline.localiser.ears)
     timeline = Timeline(0) if args.plot else None
     table = lines.SpeechTable()
