@@ -22,7 +22,7 @@
   <let name="executable" value="hearing_node" unless="$(var capture)"/>
 
   <!-- One process holds all the nodes, so it has no name of its own. -->
-  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen">
     <param from="$(var params)"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <param name="launch.device" value="$(var device)" type="str"/>

@@ -53,7 +53,9 @@ class LocaliserNode(BinlocNode):
             left_dbfs=10 * math.log10(power[0] + 1e-20),
             right_dbfs=10 * math.log10(power[1] + 1e-20),
         )
-        for finding in self._monitor.findings():
+        findings = self._monitor.findings()
+        self._miswired = any(finding.fatal for finding in findings)
+        for finding in findings:
             problems = report.errors if finding.fatal else report.warnings
             problems[finding.code] = finding.message
             for name, value in finding.fix.items():
@@ -63,6 +65,7 @@ class LocaliserNode(BinlocNode):
         self._localiser = Localiser(self._model, sample_rate, self.settings[EarSettings])
         self._monitor = EarMonitor(sample_rate, self._localiser.ears)
         self._waiting: Frames | None = None
+        self._miswired = False
 
     def _hear(self, packet: AudioPacket) -> None:
         if not len(packet.samples):
@@ -70,6 +73,8 @@ class LocaliserNode(BinlocNode):
         if packet.sample_rate != self._localiser.sample_rate:
             self._prepare(packet.sample_rate)
         frames = self._localiser.push(packet.samples, packet.stamp_ns)
+        if self._miswired:  # No bearing is better than a wrong one.
+            frames.activity[:] = frames.count[:] = 0
         if len(frames):
             self._gather(frames)
         self._monitor.push(packet.samples)

@@ -6,7 +6,7 @@ import numpy as np
 from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
-from ros_probe import Driver, Probe
+from ros_probe import Driver, Probe, frames_of, values
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float64, String
 
@@ -70,6 +70,18 @@ def test_wiring_faults_show_in_the_diagnostics(probe, speech_from):
             for name, (text, _) in faults.items()
         )
     )
+
+
+def test_an_inverted_ear_gives_no_bearings_once_it_is_found(probe, speech_from):
+    posteriors = probe.subscribe(PointCloud2, "posterior")
+    probe.host(LocaliserNode(**probe.options()))
+    driver, data = Driver(probe), (speech_from(30, seconds=4.0) * np.float32([1, -1])).tobytes()
+    driver.send_bytes(10**9, data)
+    status = probe.wait_for_report("localiser", "inverted", level=DiagnosticStatus.ERROR)
+    assert values(status)["set ears.invert_right to"] == "true"
+    posteriors.clear()
+    driver.send_bytes(5 * 10**9, data)
+    assert posteriors and not frames_of(posteriors).count.any()
 
 
 def test_a_healthy_graph_says_why_it_is_quiet(probe):
