@@ -1,11 +1,13 @@
 """A pair of live microphones, through PortAudio."""
 
 import atexit
+import os
 import re
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -17,7 +19,7 @@ from binloc_ros.io.microphone_settings import MicrophoneSettings
 from binloc_ros.io.pcm import AudioPacket
 from binloc_ros.io.sample_clock import SampleClock
 
-_OPEN_TIMEOUT_S = 15.0
+_OPEN_TIMEOUT_S = 10.0
 _SLACK_S = 0.08
 """How much the device buffers beyond a block, for the times when Python is busy."""
 _FROZEN_S = 1.0
@@ -57,6 +59,7 @@ class Microphone:
         )
         self._heard_at = time.monotonic()
         self._failure = ""
+        self._stderr = _Stderr()
         self._tried, self._ready, self._closing = (threading.Event() for _ in range(3))
         self._thread = threading.Thread(target=self._keep_open, name="microphone", daemon=True)
         self._thread.start()
@@ -69,6 +72,7 @@ class Microphone:
         """Why no audio is coming, or nothing if it is."""
         if time.monotonic() - self._heard_at < _FROZEN_S:
             return ""
+        self._stderr.restore()
         if self._failure:
             return f"lost the device {self.name!r}, and will reopen it: {self._failure}"
         return f"the device {self.name!r} is frozen: it is open but sends nothing"
@@ -98,6 +102,7 @@ class Microphone:
         """Let go of the device. Returns promptly even if it is frozen."""
         self._closing.set()
         self._thread.join(_CLOSE_TIMEOUT_S)
+        self._stderr.restore()
 
     def __enter__(self) -> "Microphone":
         return self
@@ -107,7 +112,8 @@ class Microphone:
 
     def _keep_open(self) -> None:
         try:
-            import sounddevice
+            with self._stderr.saved():
+                import sounddevice
         except OSError as error:
             self._failure = f"{error}; on Debian or Ubuntu, install libportaudio2"
             self._tried.set()
@@ -117,7 +123,8 @@ class Microphone:
         while not self._closing.is_set():
             try:
                 if self.name or self._failure or not sounddevice._initialized:
-                    _rescan(sounddevice)
+                    with self._stderr.saved():
+                        _rescan(sounddevice)
                 self._stream(sounddevice)
             except BinlocError as error:
                 self._failure = str(error)
@@ -195,6 +202,31 @@ class Microphone:
             raise BinlocError(f"several input devices match {wanted!r}: {names}")
         missing = f"no input device matches {wanted!r}" if wanted else "no default input device"
         raise BinlocError(f"{missing}; the input devices are: {names}")
+
+
+class _Stderr:
+    """sounddevice mutes the process's stderr while PortAudio starts, which may take for ever."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._copy: int | None = None
+
+    @contextmanager
+    def saved(self) -> Iterator[None]:
+        """Within this, another thread can `restore` it."""
+        with os.fdopen(os.dup(2), "wb") as copy:
+            self._copy = copy.fileno()
+            try:
+                yield
+            finally:
+                with self._lock:
+                    self._copy = None
+
+    def restore(self) -> None:
+        """Let the message that is about to be written be seen."""
+        with self._lock:
+            if self._copy is not None:
+                os.dup2(self._copy, 2)
 
 
 def _rescan(sounddevice: ModuleType) -> None:

@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--model", default="default", help="default, gmm or a model file")
     parser.add_argument("--scene", default="demo", help="demo or a scene file")
     args = parser.parse_args()
-    print("Starting ROS 2 nodes under /binloc. The first run compiles them.", file=sys.stderr)
+    print("Starting ROS 2 nodes under /binloc.", file=sys.stderr)
     run(lambda: _build(args), ["--ros-args", "-r", "__ns:=/binloc"])
 
 

@@ -116,7 +116,7 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
     try:
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        raise BinlocError(str(error).split(", at ")[0]) from None
+        raise BinlocError(f"bad ROS arguments: {str(error).split(', at ')[0]}") from None
     nodes: Sequence[BinlocNode] = ()
     try:
         nodes = build()

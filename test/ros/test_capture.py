@@ -73,6 +73,18 @@ def test_a_missing_device_is_an_error_that_lists_the_others():
         assert "no input device matches 'ReSpeaker'" in line and "'pulse'" in line
 
 
+def test_a_sound_server_that_is_frozen_from_the_start_is_an_error():
+    script = (
+        "from binloc_ros.io import microphone; microphone._OPEN_TIMEOUT_S = 1.5\n"
+        "from binloc_ros.ros.main import capture; capture()"
+    )
+    with Pulse() as pulse:
+        pulse.freeze()
+        with Run([[sys.executable, "-c", script]], pulse.env) as run:
+            assert run.wait() == [1]
+            assert run.output == "error: the sound system does not answer\n"
+
+
 def test_a_device_that_is_unplugged_or_frozen_is_reported_and_heard_again(probe, speech_from):
     posteriors = probe.subscribe(PointCloud2, "posterior")
     probe.host(LocaliserNode(**probe.options()))
@@ -80,6 +92,7 @@ def test_a_device_that_is_unplugged_or_frozen_is_reported_and_heard_again(probe,
         probe.wait_until(lambda: posteriors)
         pulse.unplug()
         assert probe.wait_for_report("capture", "lost the device").level == DiagnosticStatus.ERROR
+        run.wait_for_output("lost the device")
         pulse.plug_in()
         assert hear(probe, pulse, posteriors, speech_from(30, 1.0)) == pytest.approx(30, abs=6)
         assert values(probe.wait_for_report("capture", "listening"))["reopened"] == "1"
