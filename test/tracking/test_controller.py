@@ -97,9 +97,7 @@ def test_a_sound_that_is_a_stranger_after_every_turn_stops_the_turning():
         return talker(np.degrees(neck), True)._replace(id=int(5 * time_s), mirror=neck + np.pi)
 
     controller = HeadController()
-    commands = drive(
-        controller, stranger, 30
-    )
+    commands = drive(controller, stranger, 30)
     assert len(commands) == 4
     assert controller.fault
     assert "robot_speaking" in controller.status

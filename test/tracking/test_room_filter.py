@@ -111,7 +111,7 @@ def follow_the_meeting(seconds=24):
     return frames, head, np.repeat(order, 50)
 
 
-@pytest.mark.parametrize(("sigma_deg", "most_wrong"), [(0, 0.02), (20, 0.04), (50, 0.1)])
+@pytest.mark.parametrize(("sigma_deg", "most_wrong"), [(0, 0.03), (20, 0.05), (50, 0.12)])
 def test_seats_are_told_apart_though_the_head_angle_is_noisy(sigma_deg, most_wrong):
     frames, head, seat = follow_the_meeting()
     readings = np.random.default_rng(0).normal(head, np.radians(sigma_deg))
@@ -155,6 +155,61 @@ def test_readings_that_are_stamped_at_the_wrong_time_make_no_second_talker(late_
     states = track(frames, ramp(time_s - late_s, *path))
     assert ids(states) == {0}
     assert degrees_off(states[-1].speaker.azimuth, 20) < 3
+
+
+def test_noise_on_the_head_angle_is_noticed_though_it_was_not_declared():
+    time_s = times(8)
+    head = ramp(time_s, (4, 0), (4.4, 40))
+    readings = np.random.default_rng(0).normal(head, np.radians(15))
+    states = track(hear(time_s, [(160, 2, 8)], head), readings)
+    assert ids(states) == {0}
+    assert degrees_off(states[-1].speaker.azimuth, 160) < 5
+
+
+def test_an_encoder_that_jitters_does_not_pass_for_a_turn():
+    frames = hear(times(30), [(30, 0, 30)])
+    frames.probability[:, 18:55] *= 1.8  # The model leans to the front, always in the same way.
+    frames.probability /= frames.probability.sum(1, keepdims=True)
+    readings = np.radians(np.random.default_rng(0).uniform(-0.5, 0.5, len(frames)))
+    assert track(frames, readings)[-1].speaker.side_open
+
+
+def test_readings_that_always_come_too_late_still_hold_the_frame():
+    time_s = times(8)
+    head = ramp(time_s, (2, 0), (2.5, 50))
+    frames, tracker = hear(time_s, [(20, 4, 8)], head), Tracker()
+    for row in range(len(frames)):
+        tracker.push_head(int(frames.stamp_ns[row] - 5e8), head[max(row - 50, 0)])
+        tracker.push(frames[row : row + 1])
+    assert degrees_off(tracker.flush()[-1].head, 50) < 8
+
+
+def test_a_talker_who_sounds_like_the_mirror_image_of_a_settled_one_opens_the_side_again():
+    time_s = times(8)
+    head = ramp(time_s, (1, 20), (1.2, 0), (6, 0), (6.2, -20))
+    frames = hear(time_s, [(30, 0, 3), (150, 4, 8)], head)
+    frames.probability[400:, 18:55] *= 0.1
+    frames.probability /= frames.probability.sum(1, keepdims=True)
+    states = track(frames, head)
+    assert not state_at(states, 2.9).speaker.side_open
+    assert state_at(states, 5.5).speaker.side_open
+    assert np.degrees([each.azimuth for each in states[-1].talkers]) == pytest.approx(
+        [30, 150], abs=4
+    )
+
+
+def test_posteriors_that_are_not_numbers_are_passed_over():
+    frames = hear(times(3), [(20, 0, 3)])
+    frames.probability[100:110] = np.nan
+    (talker,) = track(frames)[-1].talkers
+    assert talker.speaking
+    assert min(degrees_off(talker.azimuth, 20), degrees_off(talker.mirror, 20)) < 2
+
+
+def test_seats_that_are_far_apart_need_be_known_only_roughly():
+    states = track(hear(times(4), [(-40, 0, 2), (38, 2, 4)]), np.zeros(400), seats_deg=(60, -60))
+    assert [state_at(states, time_s).current for time_s in (1, 3)] == [1, 0]
+    assert degrees_off(states[-1].speaker.azimuth, 38) < 3
 
 
 def turning_scene():

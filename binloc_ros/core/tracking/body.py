@@ -15,6 +15,8 @@ _STOPPED_NS = 10**9
 """Readings that are overdue by this much are no longer waited for."""
 _BETWEEN_READINGS = 0.1
 """How many readings an angle that is interpolated between two noisy ones is worth."""
+_DRIFT_PER_S = math.radians(120.0)
+"""How fast the last reading goes out of date when the next is late."""
 _SMOOTH, _ROUGH = math.radians(1.0), math.radians(4.0)
 _ROUGHNESS_PER_SIGMA = 0.675 * math.sqrt(6)
 """The median size of the second difference of white noise."""
@@ -31,9 +33,9 @@ class Pose(NamedTuple):
     neck: float
     precision: float
     """The inverse of the variance of `neck`: infinite if it is exact, 0 if there is no reading."""
-    muted: bool
+    muted: bool = False
     """Whether the robot's own voice covers the step."""
-    sources: tuple[bool, bool]
+    sources: tuple[bool, bool] = (False, False)
     """Whether the neck, and whether the base, has ever been read."""
 
 
@@ -82,9 +84,10 @@ class Body:
         if self.neck.newest_ns is None:
             # Seats can tell where the head points. Without them, its own frame is the fixed one.
             return 0.0, 0.0 if self._seated else math.inf
-        if self.neck.newest_ns <= after_ns:
-            return self.neck.angle_at(stamp_ns), 0.0
         angle = self.neck.angle_at(stamp_ns)
+        if self.neck.newest_ns <= after_ns:
+            drift = _DRIFT_PER_S * (stamp_ns - self.neck.newest_ns) / 1e9
+            return angle, 1 / (self._variance + drift**2) if drift < math.pi else 0.0
         variance = self._variance or self._undeclared_variance(angle)
         if not variance:
             return angle, math.inf

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from binloc_ros.core.angles import AZIMUTH_STEP
+from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTH_STEP
 from binloc_ros.core.kernels import kernel
 from binloc_ros.core.tracking.records import LATERALS, MAX_BUMPS, Record, subroutine
 
@@ -19,6 +19,9 @@ _RECENCY = 0.7
 """How much more than the mean the last frame of a step counts, since it has heard the most."""
 _CLUTTER = 0.005
 _LEAST_MASS = 0.05
+_IDLE_COUNT = 0.2
+"""Under this count nobody speaks, and the posterior points at whatever else makes a sound."""
+_IDLE_RATE = 0.04
 
 # A model with a memory goes on hearing a talker where they were before the head turned. Mass that
 # stays in its column through a turn of `_STALE_TURN` is taken for that, and fades with each step.
@@ -47,12 +50,17 @@ _WIDTH_SHARE = 0.7
 """How much of a bump's own variance is doubt about its centre."""
 
 
-@kernel
+@kernel(fastmath=False)
 def find_bumps(rooms: np.ndarray, probability: np.ndarray, count: np.ndarray) -> None:
-    """Fill the room's bumps from a step's posteriors, highest first."""
+    """Fill the room's bumps from a step's posteriors, highest first; with none if they are NaN."""
     room = rooms[0]
+    room.bump_count, total = 0, 0.0
+    for frame in range(len(count)):
+        for column in range(AZIMUTH_COUNT):
+            total += count[frame] * probability[frame, column]
+    if not math.isfinite(total):
+        return
     _fold(room, probability, count, _restlessness(room, probability, count))
-    room.bump_count = 0
     while room.bump_count < MAX_BUMPS and _take_highest(room, room.bumps[room.bump_count]):
         room.bump_count += 1
 
@@ -75,9 +83,11 @@ def _restlessness(room: Record, probability: np.ndarray, count: np.ndarray) -> f
 def _fold(room: Record, probability: np.ndarray, count: np.ndarray, restless: float) -> None:
     frames, kept = len(count), _RESTLESS_MEMORY * restless
     gain = (1 - kept) * (1 + _RESTLESS_GAIN * restless) / frames
+    idling = _IDLE_RATE if 0 < count[0] + count[-1] < _IDLE_COUNT else 0.0
     swept = min(room.turned / _STALE_TURN, 1.0)
     for index in range(LATERALS):
         ahead = behind = 0.0
+        latest = probability[-1, _RIGHT_EAR + index] + probability[-1, _RIGHT_EAR - index]
         for frame in range(frames):
             weight = count[frame] * (1 + _RECENCY * (1 - restless) * (2 * frame / (frames - 1) - 1))
             ahead += weight * probability[frame, _RIGHT_EAR + index]
@@ -85,6 +95,7 @@ def _fold(room: Record, probability: np.ndarray, count: np.ndarray, restless: fl
         # On the ear axis, ahead and behind are the same column.
         share = gain / 2 if index == 0 or index == LATERALS - 1 else gain
         column = room.columns[index]
+        column.idle += idling * (latest + 1e-12 - column.idle)
         stale = (1 - swept) * _STALE_KEPT * column.stale + swept * column.mass
         column.mass = kept * column.mass + share * (ahead + behind) + 1e-12
         column.front = kept * column.front + share * ahead + 0.5e-12
@@ -100,13 +111,14 @@ def _take_highest(room: Record, bump: Record) -> bool:
     for index in range(LATERALS):
         if room.columns[index].free > room.columns[peak].free:
             peak = index
-    mass = first = second = front = 0.0
+    mass = first = second = front = bump.idle = 0.0
     for index in range(_foot(room, peak, -1), _foot(room, peak, 1) + 1):
         column, angle = room.columns[index], index * AZIMUTH_STEP - math.pi / 2
         mass += column.free
         first += column.free * angle
         second += column.free * angle * angle
         front += column.free * column.front / column.mass
+        bump.idle += column.idle
         column.free = 0.0
     if mass < _LEAST_MASS:
         return False

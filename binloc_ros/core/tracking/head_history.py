@@ -39,11 +39,15 @@ class AngleHistory:
         if isinstance(stamp_ns, int | np.number) and isinstance(angle, float | int | np.number):
             self._add(int(stamp_ns), float(angle))
             return
-        stamps, angles = np.ravel(stamp_ns).tolist(), np.ravel(angle).tolist()
+        stamps, angles = np.array(stamp_ns, np.int64).ravel(), np.array(angle, float).ravel()
         if len(stamps) != len(angles):
             raise BinlocError(f"got {len(stamps)} stamps for {len(angles)} angles")
-        for stamp, value in sorted(zip(stamps, angles, strict=True)):
-            self._add(int(stamp), value)
+        if _append(self._stamps, self._angles, self._count, stamps, angles):
+            self._count += len(stamps)
+            self.newest_ns = self._stamps.item(self._count - 1)
+            return
+        for stamp, value in sorted(zip(stamps.tolist(), angles.tolist(), strict=True)):
+            self._add(stamp, value)
 
     def at(self, stamp_ns: np.ndarray) -> np.ndarray:
         """The angle at each stamp: interpolated, held beyond the ends, and 0 with no readings."""
@@ -89,6 +93,20 @@ class AngleHistory:
         size = min(max(2 * self._count, 1024), _MAX_READINGS)
         self._stamps = np.resize(self._stamps[first:], size)
         self._angles = np.resize(self._angles[first:], size)
+
+
+@kernel(fastmath=False)
+def _append(
+    stamps: np.ndarray, angles: np.ndarray, count: int, later: np.ndarray, values: np.ndarray
+) -> bool:
+    """Copy readings in after the first `count`; false unless they fit, are finite and in order."""
+    if not 0 < len(later) <= len(stamps) - count:
+        return False
+    for row in range(count, count + len(later)):
+        stamps[row], angles[row] = later[row - count], values[row - count]
+        if not math.isfinite(angles[row]) or (row > 0 and stamps[row] < stamps[row - 1]):
+            return False
+    return True
 
 
 @kernel

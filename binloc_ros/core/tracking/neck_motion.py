@@ -11,7 +11,7 @@ import numpy as np
 
 from binloc_ros.core.kernels import kernel
 from binloc_ros.core.tracking.kalman import correct, gaussian, place_at, predict, wrapped
-from binloc_ros.core.tracking.places import fit, likelihood, likeliest
+from binloc_ros.core.tracking.places import fit, likeliest, likelihood
 from binloc_ros.core.tracking.records import (
     BELIEF,
     JUMPING,
@@ -39,6 +39,8 @@ SCRATCH = np.dtype(
 _TURNS_PER_S = 2.0
 _RESTS_PER_S = 5.0
 _JUMPS_PER_S = 0.01
+_UNREAD_TURNS = 0.1
+"""With no readings to check them against, turns are believed this much less readily."""
 _CREEP = math.radians(1.0)
 _SPEED = math.radians(300.0)
 """The spread of speeds in the first step of a turn, per second."""
@@ -46,10 +48,12 @@ _SPEED_CHANGE = math.radians(350.0)
 _JUMP = math.radians(40.0)
 _UNREAD_START = math.radians(5.0)
 """With no reading to go by, the neck is taken to start within about this of zero."""
+
+# Who makes the highest bump, against the one who made the last: a silent talker, one who is heard
+# as well, and somebody new.
 _SWITCH = 0.006
 _OVERLAP = 0.1
 _NEWCOMER = 0.1
-_ANCHOR_NOISE = 1.0
 _TRUST = 0.8
 """The most that one bump is believed, since successive ones repeat each other's errors."""
 
@@ -108,7 +112,7 @@ def sample_necks(
             child.anchor = row
             place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
             error = fit(place, bump, hearing_yaw(room, child.neck), 0.0)[1]
-            correct(child.neck, -error, place.variance + _ANCHOR_NOISE * bump.variance, 1.0)
+            correct(child.neck, -error, place.variance + bump.variance, 1.0)
 
 
 @subroutine
@@ -120,6 +124,8 @@ def _continue(
         turning, rate_noise = math.exp(-_RESTS_PER_S * dt), _SPEED_CHANGE * _SPEED_CHANGE * dt
     else:
         turning, rate_noise = 1 - math.exp(-_TURNS_PER_S * dt), _SPEED * _SPEED
+    if precision == 0 and before != TURNING:
+        turning *= _UNREAD_TURNS
     if motion == TURNING:
         neck.weight *= turning
         predict(neck, dt, 1.0, rate_noise)

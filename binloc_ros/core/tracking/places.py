@@ -13,36 +13,40 @@ from binloc_ros.core.angles import wrap
 from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at, predict, wrapped
 from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subroutine
 
+# How talkers move. Spreads are those that build up in a second.
 _SWAY = math.radians(1.5)
-"""How far a standing talker strays in a second of speech."""
 _SILENT_SWAY = math.radians(0.5)
 _BORN_WALKING = 0.053
 _STARTS_PER_S = 0.0075
 _STOPS_PER_S = 0.3
 _PACE = math.radians(25.0)
-"""The spread of walkers' speeds, per second."""
 _PACE_CHANGE = math.radians(10.0)
 _LOST = math.radians(25.0)
 """A silent walker whose place is this uncertain is taken to have stopped."""
 _SEAT_MEMORY_S = 10.0
-
-_BIAS_AHEAD = math.radians(2.0)
-_BIAS_ASIDE = math.radians(6.0)
-_NEW_VIEW = math.radians(40.0)
-"""A model errs in the same way until the direction from the nose has changed by about this."""
-_COAST = math.radians(20.0)
-_REBIAS = 0.5
-_CUE_LIMIT = 2.5
-"""Front and back sound different on every head, so that their sound alone never settles a side."""
-_CUE_GAIN = 3.2
-_CUE_STEPS = 40.0
-_SIDE_TRUST = 0.8
-"""How much that sound counts when talkers compete for a bump."""
-_SETTLED = 0.01
-_TOLD_APART = math.radians(12.0)
 _EAR_AXIS = math.radians(72.0)
+_COAST = math.radians(20.0)
+"""Extra noise for a walker on the ear axis, where a step hardly changes the sound."""
 _TURNS_BACK = 0.2
 """The chance that a walker who reaches the ear axis does not cross it."""
+
+# No head is quite the model's, so it errs in the same way until it has a new view of a talker.
+_NEW_VIEW = math.radians(40.0)
+_BIAS = math.radians(2.0)
+_BIAS_ASIDE = math.radians(6.0)
+_REBIAS = 0.5
+"""A new view restores the variance of a place to this share of the variance of the bias."""
+
+# The cue is the model's own opinion of front against back, as log odds.
+_CUE_GAIN = 3.2
+_CUE_LIMIT = 2.5
+"""Low enough that the cue from one view never settles a side."""
+_CUE_STEPS = 40.0
+_CUE_TRUST = 0.8
+"""How much it counts when talkers compete for a bump."""
+_DISSENT_STEPS = 10.0
+_SETTLED = 0.01
+_TOLD_APART = math.radians(12.0)
 
 
 def seat_spreads(seats: np.ndarray) -> np.ndarray:
@@ -62,9 +66,9 @@ def lateral_of(angle: float, yaw: float) -> tuple[float, float]:
 
 @subroutine
 def bias_variance(angle: float, yaw: float) -> float:
-    """Of the error that stays however long one listens, since no head is quite the model's."""
+    """Of the error that stays however long one listens."""
     aside = lateral_of(angle, yaw)[0] / (math.pi / 2)
-    sigma = _BIAS_AHEAD + _BIAS_ASIDE * aside * aside
+    sigma = _BIAS + _BIAS_ASIDE * aside * aside
     return sigma * sigma
 
 
@@ -84,8 +88,8 @@ def start(track: Record, bump: Record, yaw: float, doubt: float) -> None:
         weight = _BORN_WALKING if index % 2 == WALKING else 1 - _BORN_WALKING
         place_at(track.places[index], weight / 2, angle, 2 * bump.variance + doubt)
         track.places[index].rate_variance = _PACE * _PACE
-    track.heading = 0.0
-    track.presence, track.cue, track.cue_steps = bump.unexplained, 0.0, 0.0
+    track.heard = track.presence = bump.unexplained
+    track.cue = track.cue_steps = track.dissent = track.heading = 0.0
 
 
 @subroutine
@@ -99,16 +103,21 @@ def move(track: Record, dt: float, yaw: float, turned: float) -> None:
         # Only a speaking talker sets off: after a silence, speech from elsewhere is somebody else.
         standing.rate_variance = _PACE * _PACE
         absorb(walking, standing, standing.weight * min(_STARTS_PER_S * dt * track.presence, 0.5))
-        stopping = 1.0 if walking.variance > _LOST * _LOST else min(_STOPS_PER_S * dt, 0.5)
-        absorb(standing, walking, walking.weight * stopping)
+        stopping = min(_STOPS_PER_S * dt, 0.5)
+        absorb(
+            standing,
+            walking,
+            walking.weight * (stopping if walking.variance < _LOST * _LOST else 1),
+        )
+        predict(walking, dt, 1.0, _PACE_CHANGE * _PACE_CHANGE * dt)
         new_bias = max(_REBIAS * bias_variance(standing.angle, yaw) - standing.variance, 0.0)
         variance = standing.variance + sway + new_bias * min(turned / _NEW_VIEW, 1.0)
         place_at(standing, standing.weight, standing.angle, variance)
-        predict(walking, dt, 1.0, _PACE_CHANGE * _PACE_CHANGE * dt)
     walked = abs(track.places[likeliest(track)].rate) * dt
     same_view = max(0.0, 1 - (turned + walked) / _NEW_VIEW)
     track.cue *= same_view
     track.cue_steps *= same_view
+    track.dissent *= max(0.0, 1 - turned / _TOLD_APART)
 
 
 @subroutine
@@ -140,21 +149,14 @@ def likelihood(track: Record, bump: Record, yaw: float, doubt: float) -> float:
     total = 0.0
     for index in range(4):
         density, _, facing = fit(track.places[index], bump, yaw, doubt)
-        total += density * (1 + _SIDE_TRUST * facing * (2 * bump.front - 1))
+        total += density * (1 + _CUE_TRUST * facing * (2 * bump.front - 1))
     return total
 
 
 @subroutine
 def observe(track: Record, bump: Record, yaw: float, doubt: float, share: float) -> None:
     """Take in a bump that this talker made with probability `share`."""
-    # The sound of front or back counts once per direction, as a mean, however long it lasts.
-    track.cue_steps = min(track.cue_steps + share, _CUE_STEPS)
-    odds = _CUE_GAIN * math.log((bump.front + 0.02) / (1.02 - bump.front))
-    cue = track.cue + share * (odds - track.cue) / (track.cue_steps + 1)
-    news = min(max(cue, -_CUE_LIMIT), _CUE_LIMIT) - track.cue
-    track.cue += news
-
-    expected = 1e-30
+    news, expected = _cue_news(track, bump, yaw, share), 1e-30
     for index in range(4):
         expected += fit(track.places[index], bump, yaw, doubt)[0]
     for index in range(4):
@@ -163,37 +165,54 @@ def observe(track: Record, bump: Record, yaw: float, doubt: float, share: float)
             density, error, facing = fit(place, bump, yaw, doubt)
             if_heard = share * density / expected
             weight = if_heard + (1 - share) * place.weight + 1e-12
-            noise = bump.variance + doubt
-            if index % 2 == WALKING:
-                noise += (_COAST * math.sin(place.angle - yaw) ** 16) ** 2
-            correct(place, error, noise, if_heard / weight)
+            coast = _COAST * _on_axis(place.angle, yaw) if index % 2 == WALKING else 0.0
+            correct(place, error, bump.variance + doubt + coast * coast, if_heard / weight)
             place.weight = weight * math.exp(0.5 * facing * news)
     _weigh_sides(track, yaw)
 
 
 @subroutine
+def _on_axis(angle: float, yaw: float) -> float:
+    """1 on the ear axis, falling to a tenth at 30 degrees from it."""
+    return math.pow(abs(math.sin(angle - yaw)), 16.0)
+
+
+@subroutine
+def _cue_news(track: Record, bump: Record, yaw: float, share: float) -> float:
+    """By how much a bump changes the mean cue, which counts once per view however long it lasts."""
+    odds = math.log((bump.front + 0.02) / (1.02 - bump.front))
+    against = -odds * lateral_of(track.places[likeliest(track)].angle, yaw)[1]
+    track.dissent += share * (against - track.dissent) / _DISSENT_STEPS
+    track.cue_steps = min(track.cue_steps + share, _CUE_STEPS)
+    cue = track.cue + share * (_CUE_GAIN * odds - track.cue) / (track.cue_steps + 1)
+    news = min(max(cue, -_CUE_LIMIT), _CUE_LIMIT) - track.cue
+    track.cue += news
+    return news
+
+
+@subroutine
 def _weigh_sides(track: Record, yaw: float) -> None:
-    """Normalise. Drop a side that a turn has refuted, and bring it back on the ear axis."""
+    """Normalise, and drop a side that a turn has refuted. A walker always keeps both."""
     places = track.places
     total = places[0].weight + places[1].weight + places[2].weight + places[3].weight
     for index in range(4):
         places[index].weight /= total
     best = likeliest(track)
-    winner, loser = best & 2, ~best & 2
+    winner, loser = (0, 2) if best < 2 else (2, 0)
     chance = lost = places[loser + STANDING].weight + places[loser + WALKING].weight
     won, lateral = 1 - lost, lateral_of(places[best].angle, yaw)[0]
-    walking, on_axis = best % 2 == WALKING, abs(lateral) > _EAR_AXIS
-    if not on_axis:
+    crossing = abs(lateral) > _EAR_AXIS
+    if not crossing:
         track.heading = places[winner + WALKING].rate
-    if walking and (on_axis or lost < _SETTLED):
+    if best % 2 == WALKING and (crossing or lost < _SETTLED):
         for gait in range(2):
             places[loser + gait] = places[winner + gait]
             image = places[loser + gait]
             image.angle, image.rate = wrapped(2 * yaw + math.pi - image.angle), -image.rate
         onward = places[best].rate * track.heading >= 0
-        lost, chance = won, _SETTLED if not on_axis else _TURNS_BACK if onward else 1 - _TURNS_BACK
+        lost, chance = won, (_TURNS_BACK if onward else 1 - _TURNS_BACK) if crossing else _SETTLED
     elif 0 < lost < _SETTLED:
-        refuted = abs(lateral - lateral_of(places[best ^ 2].angle, yaw)[0]) > _TOLD_APART
+        refuted = abs(lateral - lateral_of(places[loser + best % 2].angle, yaw)[0]) > _TOLD_APART
         chance = 0.0 if refuted else _SETTLED
     for gait in range(2):
         places[winner + gait].weight *= (1 - chance) / won

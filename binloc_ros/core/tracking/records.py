@@ -25,9 +25,11 @@ Record = Any
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """Like `kernel`, for a function that only kernels call. It compiles in half the time."""
-    options = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return register_jitable(**options)(function)
+    """Like `kernel`, for a function that only kernels call. It compiles in half the time.
+
+    It is compiled with the options of its caller, and cannot allocate arrays.
+    """
+    return register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
 
 
 BELIEF = np.dtype(
@@ -45,6 +47,7 @@ COLUMN = np.dtype(
         ("mass", "f8"),
         ("front", "f8"),  # The part of the mass that is in front.
         ("stale", "f8"),  # The part that was left behind by a turn.
+        ("idle", "f8"),  # The share of the posterior that lies here while nobody speaks.
         ("free", "f8"),  # The part that counts, and is in no bump yet.
     ]
 )
@@ -54,6 +57,7 @@ BUMP = np.dtype(
         ("variance", "f8"),  # Of that centre.
         ("mass", "f8"),  # The expected number of talkers in it.
         ("front", "f8"),  # The share of the mass that is in front.
+        ("idle", "f8"),  # That of its columns.
         ("unexplained", "f8"),  # The mass that no known talker accounts for.
     ]
 )
@@ -64,6 +68,7 @@ TRACK = np.dtype(
         ("presence", "f8"),  # Likewise, of late.
         ("cue", "f8"),  # The mean log odds of front against back, from about this direction.
         ("cue_steps", "f8"),  # How many steps that is the mean of.
+        ("dissent", "f8"),  # The log odds, of late, that they sound as from the other side.
         ("heading", "f8"),  # Their speed when they were last clear of the ear axis.
         ("claim", "f8"),  # To the bump that is being shared out.
     ]
@@ -92,12 +97,16 @@ REPORT = np.dtype(
 ENTRY = np.dtype(
     [  # One talker, over all particles.
         ("report", REPORT),  # Its id is NOBODY until there is enough evidence.
+        ("idle", "f8"),  # That of the bump that they were born of.
         ("evidence", "f8"),  # In seconds of clear speech.
         ("silent_s", "f8"),
         ("habit", "f8"),  # How much they were heard in the last second or so.
         ("lead", "f8"),  # Over the holder of the floor.
+        ("alarms", "f8"),  # How often dissent has opened a settled side again.
+        ("alarmed", "?"),
         ("walking", "f8"),  # A probability.
-    ]
+    ],
+    align=True,
 )
 ROOM = np.dtype(
     [
@@ -112,6 +121,8 @@ ROOM = np.dtype(
         ("bump_count", "i8"),
         ("seats", BELIEF, MAX_TALKERS),
         ("seated", "i8"),
+        ("murmur", "f8"),  # The mean mass that no talker accounts for.
+        ("heard_s", "f8"),  # How long that is the mean of.
         ("next_id", "i8"),
         ("current", "i8"),
         ("base", "f8"),

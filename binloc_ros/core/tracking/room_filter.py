@@ -2,7 +2,8 @@
 
 Particles sample how the neck moved (`neck_motion`). Given that, each talker is a small bank of
 Kalman filters (`places`) that observes its share (`sharing`) of the posterior's bumps (`bumps`).
-Births, deaths and the floor are common to all particles (`roster`).
+Births, deaths and the floor are common to all particles (`roster`), and so is the report
+(`summary`).
 """
 
 import math
@@ -17,15 +18,19 @@ from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.neck_motion import SCRATCH, know_neck, sample_necks
 from binloc_ros.core.tracking.places import move, seat_spreads, stay_seated
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM, Record, subroutine
-from binloc_ros.core.tracking.roster import call_roll, pass_floor, welcome
+from binloc_ros.core.tracking.roster import call_roll, listen, pass_floor, welcome
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.sharing import share_out
+from binloc_ros.core.tracking.summary import describe
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 
 _BLUR_S = 0.08
 """How long a model goes on hearing the direction that a talker had before a turn."""
 _JITTER = math.radians(1.5)
-_SLACK = 0.6
+_SLACK = 1.2
+"""Jitter is this many standard deviations of the neck's angle, and `_JITTER` besides."""
+_FIRST_MURMUR = 0.2, 0.08
+"""A room counts as having murmured so much for so many seconds, until it has been heard."""
 _FOR_EVER_S = 1e12
 
 
@@ -44,6 +49,7 @@ class RoomFilter:
         room["seated"] = seats > 0
         room["seats"]["angle"][:seats] = angles = np.radians(settings.seats_deg)
         room["seats"]["variance"][:seats] = seat_spreads(angles) ** 2
+        room["murmur"], room["heard_s"] = _FIRST_MURMUR
         room["roster"]["silent_s"] = settings.timeout_s
         self._reports["id"] = np.arange(MAX_TALKERS)
 
@@ -93,8 +99,13 @@ def _step(
             else:
                 move(particle.tracks[row], dt, room.yaw, room.turned)
         share_out(room, particle, dt)
-    welcome(room)
-    call_roll(room, dt)
+    if not room.seated:
+        welcome(room)
+    for row in range(room.talker_count):
+        describe(room, row)
+    listen(room, dt)
+    if not room.seated:
+        call_roll(room)
     pass_floor(room, dt)
     return room.yaw, room.current, room.talker_count
 
@@ -110,7 +121,7 @@ def _follow_head(room: Record, base: float, dt: float) -> None:
     room.yaw = wrapped(base + origin + offset)
     # Jitter must not add up to a turn, so the steady yaw is dragged along on a slack line.
     ahead = wrapped(room.yaw - room.steady_yaw)
-    slack = _JITTER + 2 * math.sqrt(room.particles[0].neck.variance) * _SLACK
+    slack = _JITTER + _SLACK * math.sqrt(room.particles[0].neck.variance)
     room.turned = max(abs(ahead) - slack, 0.0)
-    room.steady_yaw += math.copysign(room.turned, ahead)
+    room.steady_yaw = wrapped(room.steady_yaw + math.copysign(room.turned, ahead))
     room.blur = room.blur * math.exp(-dt / _BLUR_S) + room.turned + 1e-12

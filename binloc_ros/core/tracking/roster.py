@@ -3,67 +3,44 @@
 import math
 
 from binloc_ros.core.tracking.kalman import wrapped
-from binloc_ros.core.tracking.places import bias_variance, start
-from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, WALKING, Record, subroutine
+from binloc_ros.core.tracking.places import start
+from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, Record, subroutine
 
 _BIRTH_MASS = 0.35
-_SHARP = math.radians(8.0)
-"""Evidence for a new talker counts half under this much blur from a turn."""
 _CONVINCING = 0.45
 """Being heard more than this adds to the evidence for a new talker, and less takes from it."""
-_PROOF_S = 0.035
+_ECHO_BAR = 0.05
+_MACHINE_BAR = 0.8
+"""Another's speech raises that bar, since it rubs off on echoes and on steady noises."""
+_SHARP = math.radians(8.0)
+"""Evidence counts half under this much blur from a turn. Under twice as much, nobody is born."""
 _DISPROOF_S = -0.02
+_PROOF_S = 0.035
+_FIRST_PROOF_S = 0.06
+"""The first talker in an empty room must prove more, and more still in a murmuring one."""
+_MURMUR_PROOF_S = 0.5
+_MURMUR_MEMORY_S = 5.0
+
 _AUDIBLE = 0.2
-_TAKES_FLOOR = 0.17
 _HANGOVER_S = 0.15
 _MASKED_S = 0.1
+"""A talker who is not heard counts as speaking for this much longer while another drowns them."""
 _SAME_PLACE = math.radians(7.0)
-_AT_A_STANDSTILL = 0.2
-_SIDE_SURE = 0.95
-_SAME_DIRECTION = math.radians(14.0)
-"""Two sides that are nearer each other than this leave nothing open."""
+_STANDSTILL = 0.2
 
-_LEAD_S = 0.09
-_FLOOR_BLUR = 1.0
+_INTERRUPTION = 5.0
 _HABIT_S = 0.7
-_INTERRUPTION = 2.9
+_TAKES_FLOOR = 0.12
 _FLOOR_MARGIN = 0.15
+_FLOOR_BLUR = 1.0
+"""What each radian of blur adds to the margin."""
 _FLOOR_LEAD_S = 0.015
-
-
-@subroutine
-def call_roll(room: Record, dt: float) -> None:
-    """Sum each talker up, name those who have proved real, and drop those who are gone."""
-    voices = 0.0
-    for row in range(room.talker_count):
-        _describe(room, row)
-        voices += room.roster[row].report.score
-    for row in range(room.talker_count):
-        entry = room.roster[row]
-        heard = entry.report.score
-        entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
-        entry.report.speaking = entry.silent_s < _HANGOVER_S + _MASKED_S * min(voices - heard, 1.0)
-        entry.habit += min(dt / _HABIT_S, 1.0) * (heard - entry.habit)
-        entry.evidence += (
-            (heard - _CONVINCING) * dt / (1 + room.blur * room.blur / (_SHARP * _SHARP))
-        )
-    if room.seated:
-        return
-    for row in range(room.talker_count - 1, -1, -1):
-        entry = room.roster[row]
-        unnamed = entry.report.id == NOBODY
-        disproved = unnamed and entry.evidence < _DISPROOF_S
-        if disproved or entry.silent_s > room.timeout_s or _join_elder(room, row):
-            _remove(room, row)
-        elif unnamed and entry.evidence >= _PROOF_S:
-            entry.report.id = room.next_id
-            room.next_id += 1
 
 
 @subroutine
 def welcome(room: Record) -> None:
     """Start a talker in every particle for each bump that nobody accounts for."""
-    for index in range(0 if room.seated or room.blur > 2 * _SHARP else room.bump_count):
+    for index in range(room.bump_count if room.blur < 2 * _SHARP else 0):
         bump = room.bumps[index]
         if bump.unexplained < _BIRTH_MASS:
             continue
@@ -74,84 +51,90 @@ def welcome(room: Record) -> None:
                     longest_silent = row
             _remove(room, longest_silent)
         entry = room.roster[room.talker_count]
-        entry.report.id = NOBODY
-        entry.evidence = entry.silent_s = entry.habit = entry.lead = 0.0
+        entry.report.id, entry.alarmed, entry.idle = NOBODY, False, bump.idle
+        entry.evidence = entry.silent_s = entry.habit = entry.lead = entry.alarms = 0.0
         for each in range(room.particle_count):
-            neck, track = room.particles[each].neck, room.particles[each].tracks[room.talker_count]
-            start(track, bump, room.base + neck.angle, neck.variance)
-            track.heard = bump.unexplained
+            particle = room.particles[each]
+            yaw = room.base + particle.neck.angle
+            start(particle.tracks[room.talker_count], bump, yaw, particle.neck.variance)
         room.talker_count += 1
 
 
 @subroutine
-def pass_floor(room: Record, dt: float) -> None:
-    """Give the floor to a talker who has been heard more than its holder, by a cumulative sum.
+def listen(room: Record, dt: float) -> None:
+    """Decide who is speaking, and keep account of how much each one has been heard."""
+    voices = murmur = 0.0
+    for row in range(room.talker_count):
+        voices += room.roster[row].report.score
+    for index in range(room.bump_count):
+        murmur += room.bumps[index].unexplained
+    room.heard_s = min(room.heard_s + dt, _MURMUR_MEMORY_S)
+    room.murmur += min(dt / room.heard_s, 1.0) * (min(murmur, _BIRTH_MASS) + 1e-12 - room.murmur)
+    sharpness = _SHARP * _SHARP / (_SHARP * _SHARP + room.blur * room.blur)
+    for row in range(room.talker_count):
+        entry, heard = room.roster[row], room.roster[row].report.score
+        entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
+        others = min(voices - heard, 1.0)
+        entry.report.speaking = entry.silent_s < _HANGOVER_S + _MASKED_S * others
+        entry.habit += min(dt / _HABIT_S, 1.0) * (heard + 1e-12 - entry.habit)
+        # A gap in the audio is no evidence.
+        bar = _CONVINCING + others * (_ECHO_BAR + _MACHINE_BAR * min(entry.idle, 0.5))
+        entry.evidence += (heard - bar) * sharpness * min(dt, 0.05)
 
-    One who starts afresh has an advantage, since the last speaker's echo is still in the room.
-    """
+
+@subroutine
+def call_roll(room: Record) -> None:
+    """Name the talkers who have proved real, and drop those who are gone."""
+    proof_s = _FIRST_PROOF_S + _MURMUR_PROOF_S * room.murmur
+    for row in range(room.talker_count):
+        proof_s = proof_s if room.roster[row].report.id == NOBODY else _PROOF_S
+    for row in range(room.talker_count - 1, -1, -1):
+        entry = room.roster[row]
+        unnamed = entry.report.id == NOBODY
+        disproved = unnamed and entry.evidence < _DISPROOF_S
+        if disproved or entry.silent_s > room.timeout_s or _join_elder(room, row):
+            _remove(room, row)
+        elif unnamed and entry.evidence >= proof_s:
+            entry.report.id = room.next_id
+            room.next_id += 1
+
+
+@subroutine
+def pass_floor(room: Record, dt: float) -> None:
+    """Give the floor to a talker whose claim has beaten its holder's, by a cumulative sum."""
     held, holder = 0.0, NOBODY
     for row in range(room.talker_count):
         entry = room.roster[row]
         if entry.report.id == room.current != NOBODY and entry.silent_s <= room.pause_s:
-            held, holder = entry.report.score, room.current
+            held, holder = _claim(entry), room.current
+    margin = _FLOOR_MARGIN + _FLOOR_BLUR * room.blur
     longest = 0.0 if holder == NOBODY else _FLOOR_LEAD_S
     for row in range(room.talker_count):
         entry = room.roster[row]
-        claim = entry.report.score * (1 + _INTERRUPTION * (1 - entry.habit))
-        lead = max(0.0, entry.lead + (claim - held - _FLOOR_MARGIN - _FLOOR_BLUR * room.blur) * dt)
-        entry.lead = 0.0 if entry.report.id == room.current != NOBODY else min(lead, _FLOOR_LEAD_S)
+        lead = max(0.0, entry.lead + (_claim(entry) - held - margin) * dt)
+        entry.lead = min(lead, _FLOOR_LEAD_S)
         if lead > longest and entry.report.score > _TAKES_FLOOR and entry.report.id != NOBODY:
             longest, holder = lead, entry.report.id
     room.current = holder
 
 
 @subroutine
-def _describe(room: Record, row: int) -> None:
-    entry, report = room.roster[row], room.roster[row].report
-    report.score = entry.walking = 0.0
-    for each in range(room.particle_count):
-        weight, track = room.particles[each].neck.weight, room.particles[each].tracks[row]
-        report.score += weight * track.heard
-        entry.walking += weight * (track.places[WALKING].weight + track.places[2 + WALKING].weight)
-    best, other = _side(room, row, 0), _side(room, row, 2)
-    if other[0] > best[0]:
-        best, other = other, best
-    chance, report.azimuth, variance = best
-    report.mirror = other[1] if other[0] > 0 else wrapped(2 * room.yaw + math.pi - report.azimuth)
-    report.sigma = math.sqrt(variance + bias_variance(report.azimuth, room.yaw))
-    report.side_probability = chance / (chance + other[0])
-    apart = abs(wrapped(report.azimuth - report.mirror))
-    report.side_open = report.side_probability < _SIDE_SURE and apart > _SAME_DIRECTION
-
-
-@subroutine
-def _side(room: Record, row: int, side: int) -> tuple[float, float, float]:
-    """The weight, mean and variance of one side of one talker, over all particles."""
-    total = first = second = origin = 0.0
-    for each in range(room.particle_count):
-        for gait in range(2):
-            place = room.particles[each].tracks[row].places[side + gait]
-            origin = place.angle if total == 0 else origin
-            weight = room.particles[each].neck.weight * place.weight
-            offset = wrapped(place.angle + _LEAD_S * place.rate - origin)
-            total += weight
-            first += weight * offset
-            second += weight * (offset * offset + place.variance)
-    mean = first / (total + 1e-100)
-    return total, wrapped(origin + mean), max(second / (total + 1e-100) - mean * mean, 0.0)
+def _claim(entry: Record) -> float:
+    """One who starts afresh counts for more, since the last speaker still echoes."""
+    return entry.report.score * (1 + _INTERRUPTION * (1 - entry.habit))
 
 
 @subroutine
 def _join_elder(room: Record, row: int) -> bool:
-    """If a talker turns out to stand where an older one does, let that one carry on for both."""
+    """If a talker turns out to stand where an older one does, hand that one's id on to them."""
     entry = room.roster[row]
-    if entry.walking > _AT_A_STANDSTILL or entry.silent_s > 0:
+    if entry.walking > _STANDSTILL or entry.silent_s > 0:
         return False
     for older in range(row):
         elder = room.roster[older]
         near = abs(wrapped(entry.report.azimuth - elder.report.azimuth)) < _SAME_PLACE
-        near &= elder.report.side_open or not entry.report.side_open
-        if near and elder.walking < _AT_A_STANDSTILL and elder.report.id != NOBODY:
+        no_less_sure = elder.report.side_open or not entry.report.side_open
+        if near and no_less_sure and elder.walking < _STANDSTILL and elder.report.id != NOBODY:
             if room.current == entry.report.id != NOBODY:
                 room.current = elder.report.id
             entry.report.id = elder.report.id
@@ -171,4 +154,6 @@ def _remove(room: Record, gone: int) -> None:
 def _overwrite(room: Record, row: int, source: int) -> None:
     room.roster[row] = room.roster[source]
     for each in range(room.particle_count):
-        room.particles[each].tracks[row] = room.particles[each].tracks[source]
+        particle = room.particles[each]
+        particle.tracks[row] = particle.tracks[source]
+        particle.anchor = row if particle.anchor == source else particle.anchor

@@ -13,7 +13,6 @@ from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
 
 STEP_FRAMES = 4
-_FILTERS = {"room": RoomFilter, "paper": PaperFilter}
 
 
 class Tracker:
@@ -22,6 +21,10 @@ class Tracker:
     Frames wait, for at most `max_wait_s` of audio, until head angles have caught up with them.
     With no head angles and no seats, the head's own frame is the fixed frame.
     """
+
+    _filter: RoomFilter | PaperFilter
+    _start_ns: int
+    _newest_ns: int | None
 
     def __init__(self, settings: TrackerSettings | None = None) -> None:
         self.settings = settings or TrackerSettings()
@@ -62,11 +65,12 @@ class Tracker:
     def reset(self) -> None:
         """Forget all talkers, frames and readings."""
         self._body = Body(self.settings)
-        self._newest_ns: int | None = None
+        self._newest_ns = None
         self._restart(0)
 
     def _restart(self, start_ns: int) -> None:
-        self._filter = _FILTERS[self.settings.filter](self.settings)
+        kind = PaperFilter if self.settings.filter == "paper" else RoomFilter
+        self._filter = kind(self.settings)
         self._start_ns = self._block_ns = start_ns
         self._done_ns = start_ns - HOP_NS
         self._loose: list[Frames] = []
@@ -99,7 +103,8 @@ class Tracker:
         rows = np.zeros(STEP_FRAMES, np.float32)
         probability = np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32)
         frames = Frames(rows.astype(np.int64), probability, rows, rows)
-        self._filter.step(frames, Pose(0, 1.0, 0.0, 0.0, 1.0, False, (False, False)))
+        self._filter.step(frames, Pose(0, dt=1.0, base=0.0, neck=0.0, precision=1.0))
+        self.push_head(frames.stamp_ns, rows)
         self._body.neck.angle_at(0)
         self._body.neck.mean(0, 0)
         self.reset()

@@ -53,6 +53,9 @@ class HeadController:
     for the user to put right.
     """
 
+    _now_ns: int
+    _settled_ns: int
+
     def __init__(self, settings: TurnSettings | None = None) -> None:
         self.settings = settings or TurnSettings()
         self._neck = AngleHistory()
@@ -142,7 +145,7 @@ class HeadController:
             self._vain_turns = 0
         if not side_open and self.settings.policy != "face":
             return self._hold("no turn is needed")
-        view = self._view(talker, side_open, neck, state.head)
+        view = self._view(talker, side_open, neck, state)
         wish = POLICIES[self.settings.policy](view, self._rng)
         target = view.neck if wish is None else min(max(wish, view.lowest), view.highest)
         way = abs(target - view.neck)
@@ -160,14 +163,15 @@ class HeadController:
         aim = "to tell front from back for" if side_open else "to face"
         return HeadCommand(target, duration_s, f"{aim} talker {talker.id}")
 
-    def _view(self, talker: Talker, side_open: bool, neck: float, head: float) -> View:
+    def _view(self, talker: Talker, side_open: bool, neck: float, state: TrackState) -> View:
         lowest = math.radians(self.settings.min_angle_deg)
         highest = math.radians(self.settings.max_angle_deg)
-        middle, base = (lowest + highest) / 2, head - neck
+        middle, base = (lowest + highest) / 2, state.head - neck
         return View(
             azimuth=wrap(talker.azimuth - base),
             mirror=wrap(talker.mirror - base),
             side_open=side_open,
+            others=[other.azimuth - base for other in state.talkers if other is not talker],
             # Encoders may count from 0 to 360 degrees, or on past a full turn.
             neck=middle + wrap(neck - middle),
             lowest=lowest,

@@ -15,6 +15,8 @@ _CLEAR_AHEAD = math.radians(24.0)
 _CLEAR_ASIDE = math.radians(24.0)
 """Two hypotheses are told apart once their angles from the median plane differ by the first of
 these straight ahead, and by both together on the ear axis, where the ears are least exact."""
+_NEARLY = 0.7
+"""Where no turn is that clear, this share of the clearest will do."""
 _LEAST_GAIN = 0.3
 """A turn to face somebody must bring the nose nearer by this share of the way that it travels."""
 
@@ -25,6 +27,8 @@ class View(NamedTuple):
     azimuth: float
     mirror: float
     side_open: bool
+    others: list[float]
+    """The azimuths of the other talkers."""
     neck: float
     lowest: float
     highest: float
@@ -45,15 +49,17 @@ def random(view: View, rng: np.random.Generator) -> float | None:
 
 
 def resolve(view: View, rng: np.random.Generator) -> float | None:
-    """The smallest turn after which the two sides would sound clearly different."""
+    """The smallest turn after which the two sides would sound clearly different.
+
+    It goes a little further if that leaves the talkers easier to tell apart from then on.
+    """
     if not view.side_open:
         return None
     targets = np.clip(view.neck + _TURNS, view.lowest, view.highest)
     clarity = _clarity(view, targets)
-    # Of two equal turns, take the one that leaves the neck more room for the next.
-    cost = np.abs(targets - view.neck) + 0.2 * np.abs(targets - (view.lowest + view.highest) / 2)
-    best = np.where(clarity >= min(1.0, clarity.max()), cost, np.inf).argmin()
-    return float(targets[best])
+    clear = clarity >= min(1.0, _NEARLY * clarity.max())
+    cost = np.abs(targets - view.neck) + _discomfort(view, targets)
+    return float(targets[np.where(clear, cost, np.inf).argmin()])
 
 
 def face(view: View, rng: np.random.Generator) -> float | None:
@@ -77,6 +83,19 @@ def _clarity(view: View, neck: np.ndarray) -> np.ndarray:
     one, other = lateral(view.azimuth - neck), lateral(view.mirror - neck)
     aside = np.sin(np.maximum(np.abs(one), np.abs(other))) ** 4
     return np.abs(one - other) / (_CLEAR_AHEAD + _CLEAR_ASIDE * aside)
+
+
+def _discomfort(view: View, neck: np.ndarray) -> np.ndarray:
+    """How many radians of turning it is worth to avoid each of these neck angles.
+
+    Talkers are hard to follow on the ear axis or in each other's mirror image, and a neck near a
+    limit has little room for the next turn.
+    """
+    laterals = lateral(np.array([view.azimuth, *view.others])[:, None] - neck)
+    first, second = np.triu_indices(len(laterals), 1)
+    alike = np.exp(-(((laterals[first] - laterals[second]) / _CLEAR_AHEAD) ** 2)).sum(0)
+    aside = (np.sin(laterals) ** 8).mean(0)
+    return 0.8 * alike + 0.4 * aside + 0.2 * np.abs(neck - (view.lowest + view.highest) / 2)
 
 
 POLICIES: dict[str, Callable[[View, np.random.Generator], float | None]] = {

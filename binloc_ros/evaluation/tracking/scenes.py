@@ -94,7 +94,7 @@ def _take_turns(
     speech: list[list[Utterance]] = [[] for _ in range(talkers)]
     speaker = int(rng.integers(talkers))
     while start_s < end_s:
-        speech[speaker].append(Utterance(sentences[rng.integers(len(sentences))], start_s))
+        speech[speaker].append(Utterance(sentences[int(rng.integers(len(sentences)))], start_s))
         start_s = speech[speaker][-1].end_s + rng.uniform(0, longest_pause_s)
         speaker = (speaker + int(rng.integers(1, max(talkers, 2)))) % talkers
     return speech
