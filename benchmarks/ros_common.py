@@ -62,7 +62,7 @@ def cpu_s(pid):
     return {task.name: int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks}
 
 
-def memory_mb(pid):
-    """The resident size of a process."""
+def memory_mb(pid, kinds=("VmRSS",)):
+    """The resident size of a process, or the sum of other lines of its status."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmRSS")) / 1e3
+    return sum(int(line.split()[1]) for line in lines if line.startswith(kinds)) / 1e3

@@ -29,6 +29,8 @@ LIMITS = {
     "most tracks at once": 8,
     "seconds without output": 2,
 }
+OWN_MEMORY = ("RssAnon", "VmSwap")
+"""Not the pages of libraries, which the kernel may drop, and so hide a leak."""
 BUSY = [sys.executable, "-c", "while True: pass"]
 
 
@@ -98,7 +100,7 @@ def main():
             common.spin(probe, 60 * args.minutes / 30)
             for watch, process in zip(watches, run.processes, strict=False):
                 assert process.poll() is None, f"{watch.namespace} has died"
-                watch.memory_mb.append(common.memory_mb(process.pid))
+                watch.memory_mb.append(common.memory_mb(process.pid, OWN_MEMORY))
         results = [watch.results() for watch in watches]
         print(run.output, file=sys.stderr)
 

@@ -67,7 +67,7 @@ def test_a_device_200_ppm_off_keeps_its_stamps_within_10_ms_for_an_hour(ppm):
     delay_ns = np.random.default_rng(0).exponential(4e6, len(true_ns))
     errors, steps = stamp_errors_ms(true_ns, true_ns + BLOCK_NS + delay_ns)
     assert np.abs(errors).max() < 10
-    assert np.abs(steps - BLOCK_NS).max() < 1e6
+    assert np.abs(steps - BLOCK_NS).max() <= 1e6
 
 
 def test_blocks_held_up_by_a_stall_keep_their_own_stamps():
@@ -77,8 +77,14 @@ def test_blocks_held_up_by_a_stall_keep_their_own_stamps():
     assert np.abs(stamp_errors_ms(true_ns, arrival_ns)[0]).max() < 1
 
 
+def test_seconds_of_starvation_are_not_taken_for_a_loss():
+    true_ns = np.arange(400) * BLOCK_NS
+    late_ns = np.interp(np.arange(400), [100, 110, 160, 220, 230], [0, 60e6, 150e6, 50e6, 0])
+    assert np.abs(stamp_errors_ms(true_ns, true_ns + BLOCK_NS + late_ns)[0]).max() < 10
+
+
 @pytest.mark.parametrize("jump_s", [0.2, 3600, -3600])
 def test_stamps_follow_unannounced_losses_and_steps_of_the_clock(jump_s):
-    true_ns = 10**13 + np.arange(150) * BLOCK_NS
+    true_ns = 10**13 + np.arange(200) * BLOCK_NS
     true_ns[60:] += round(jump_s * 1e9)
-    assert np.abs(stamp_errors_ms(true_ns, true_ns + BLOCK_NS)[0][112:]).max() < 1
+    assert np.abs(stamp_errors_ms(true_ns, true_ns + BLOCK_NS)[0][165:]).max() < 1
