@@ -54,14 +54,12 @@ class NetworkModel:
             "familiar": np.array(self.familiar),
         }
 
-    def for_head(self, *heads: "Head", rear: bool = True) -> "NetworkModel":
-        """The same network for a head of any size and shape, or the average of several.
+    def for_head(self, head: "Head") -> "NetworkModel":
+        """The same network for a head of any size and shape.
 
         Nothing is trained. The result cannot tell front from back, and leaves that to a turn.
-        Without `rear`, only the heads' frontal directions are used.
         """
-        sides = (LATERALS, mirror(LATERALS)) if rear else (LATERALS,)
-        responses = np.array([head.at(azimuths) for head in heads for azimuths in sides])
+        responses = np.array([head.at(LATERALS), head.at(mirror(LATERALS))])
         return replace(self, expected=expected_cues(responses), side_trust=0.0, familiar=False)
 
     def listener(self) -> "NetworkListener":
