@@ -16,6 +16,8 @@ from binloc_ros.training.calibration.scoring import Score, score
 from binloc_ros.training.calibration.sweep import Sweep, prepare
 
 _FURTHEST_MOUNT_DEG = 45
+_STRETCHES = (1.0, 1.025, 1.05)
+"""Echoes from the floor shrink the measured lags, by an amount that is found by trial."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,14 @@ def calibrate(
     record = {"calibration": {"sweep_s": take.duration_s, "width_m": round(geometry.width_m, 3)}}
     corrected = TrainedModel(model.model, ears, model.training | record)
 
-    models = {"before": model, "existing file": incumbent, "ears corrected": corrected}
-    if isinstance(model.model, NetworkModel):
-        models["model adapted"] = replace(corrected, model=_adapted(model.model, sweep, geometry))
+    models = {
+        "before": model,
+        "existing file": incumbent,
+        "ears corrected": corrected,
+        "model adapted": _adapted(corrected, sweep, geometry, source),
+    }
     candidates = [
-        Candidate(name, each, score(each, sweep, geometry.facing, source))
+        Candidate(name, each, score(each, sweep, sweep.test_time_s, geometry.facing, source))
         for name, each in models.items()
         if each
     ]
@@ -87,10 +92,20 @@ def calibrate(
     )
 
 
-def _adapted(network: NetworkModel, sweep: Sweep, geometry: Geometry) -> NetworkModel:
-    """The network, expecting the measured cues. What it knows of pinnae suits only human heads."""
-    adapted = network.for_head(measured_head(sweep, geometry))
-    return replace(network, expected=adapted.expected) if geometry.is_human else adapted
+def _adapted(
+    model: TrainedModel, sweep: Sweep, geometry: Geometry, source: float | None
+) -> TrainedModel | None:
+    """The network, expecting the measured cues. Other kinds of model cannot be adapted."""
+    network, versions = model.model, []
+    if not isinstance(network, NetworkModel):
+        return None
+    for stretch in _STRETCHES:
+        adapted = network.for_head(measured_head(sweep, geometry, stretch))
+        if geometry.is_human:  # What the network knows of pinnae still holds.
+            adapted = replace(network, expected=adapted.expected)
+        versions.append(replace(model, model=adapted))
+    scores = [score(each, sweep, sweep.curve.time_s, geometry.facing, source) for each in versions]
+    return versions[np.argmin([each.mean_error for each in scores])]
 
 
 def _mount_deg(ears: EarSettings, geometry: Geometry, source: float | None) -> float:

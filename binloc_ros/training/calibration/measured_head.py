@@ -20,8 +20,11 @@ _LEAD_S = 32 / SAMPLE_RATE
 _TAPS = 128
 
 
-def measured_head(sweep: Sweep, geometry: Geometry) -> Head:
-    """The head, once its ears are corrected, with the back a mirror image of the front."""
+def measured_head(sweep: Sweep, geometry: Geometry, stretch: float) -> Head:
+    """The head, once its ears are corrected, with the back a mirror image of the front.
+
+    `stretch` multiplies the phase differences.
+    """
     angle = lateral(AZIMUTHS)
     head = np.clip(geometry.facing - angle, *sweep.curve.reach)
     frame_head = np.nan_to_num(sweep.take.head_at(sweep.onsets.time_s, sweep.ears))
@@ -39,7 +42,7 @@ def measured_head(sweep: Sweep, geometry: Geometry) -> Head:
     lag_s = sweep.curve.at(head) + geometry.right_delay_s
     lag_s *= np.where(np.abs(reached - angle) > 1e-6, _growth(reached, angle), 1)
     phase = np.unwrap(np.angle(beyond_lag)) + 2 * np.pi * FREQUENCIES * lag_s[:, None]
-    half = 10 ** (_DEEPENING * level_db / 40) * np.exp(0.5j * phase)
+    half = 10 ** (_DEEPENING * level_db / 40) * np.exp(0.5j * stretch * phase)
     responses = np.fft.irfft(np.stack([half, 1 / half], 1) * _delay(np.array(_LEAD_S)))
     return Head(responses[..., :_TAPS].astype(np.float32), AZIMUTHS, 0 * AZIMUTHS, "measured")
 

@@ -1,4 +1,4 @@
-"""How well a model hears the part of a sweep that was held back."""
+"""How well a model hears one part of a sweep."""
 
 from dataclasses import dataclass, replace
 
@@ -37,8 +37,13 @@ class Score:
         return float((self.errors <= TOLERANCE).mean())
 
 
-def score(model: TrainedModel, sweep: Sweep, facing: float, source: float | None) -> Score:
-    """Without a `source`, the truth is where the nose was found to be, however it is mounted."""
+def score(
+    model: TrainedModel, sweep: Sweep, speech_s: np.ndarray, facing: float, source: float | None
+) -> Score:
+    """At the times `speech_s`.
+
+    Without a `source`, the truth is where the nose was found to be, however it is mounted.
+    """
     ears = replace(model.ears, latency_s=0.0)
     frames = Localiser(replace(model, ears=ears), sweep.take.sample_rate).push(sweep.take.samples)
     time_s = frames.stamp_ns / 1e9
@@ -47,7 +52,7 @@ def score(model: TrainedModel, sweep: Sweep, facing: float, source: float | None
     head = sweep.take.head_at(time_s, ears)
 
     true, heard = [], []
-    for first in np.unique(sweep.test_time_s // (_PIECE_FRAMES * HOP_S)).astype(int):
+    for first in np.unique(speech_s // (_PIECE_FRAMES * HOP_S)).astype(int):
         piece = slice(first * _PIECE_FRAMES, (first + 1) * _PIECE_FRAMES)
         if np.isfinite(head[piece]).all():
             found = model.model.directions(frames[piece], head[piece], 1)
