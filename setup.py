@@ -40,7 +40,10 @@ def ros_wheels(prefix: str, rclpy: str) -> list[str]:
         f"{prefix}-ament-cmake-include-directories",
         f"{prefix}-rosidl-default-generators",
         f"{prefix}-rosidl-core-generators",
+        "catkin-pkg",
         "cmake<4",
+        "empy",
+        "setuptools",
     ]
 
 
