@@ -101,18 +101,20 @@ def main() -> int:
     episodes = max(round(parser.parse_args().hours * 3600 / EPISODE_S), 2)
 
     run = Run()
-    accuracy = [run.episode()]
-    warm_mb = memory_mb()
-    for done in range(2, episodes + 1):
+    accuracy, memory = [], []
+    for done in range(1, episodes + 1):
         accuracy.append(run.episode())
+        memory.append(memory_mb())
         if done * EPISODE_S % 3600 == 0:
-            print(f"{done * EPISODE_S // 3600} h: {memory_mb():.0f} MB", file=sys.stderr)
+            print(f"{done * EPISODE_S // 3600} h: {memory[-1]:.0f} MB", file=sys.stderr)
     run.tally.states += len(run.pipeline.flush().states)
 
-    tally, growth_mb = run.tally, memory_mb() - warm_mb
+    tally = run.tally
+    early_mb, late_mb = map(np.median, np.array_split(memory, 2))
     early, late = (100 * np.mean(half) for half in np.array_split(accuracy, 2))
     checks = {
-        f"memory grew by {growth_mb:.1f} MB, from {warm_mb:.0f}": growth_mb < MOST_GROWTH_MB,
+        f"median memory was {early_mb:.0f} MB in the first half and {late_mb:.0f} MB in the "
+        f"second, and at most {max(memory):.0f} MB": late_mb - early_mb < MOST_GROWTH_MB,
         f"{tally.frames} frames for {tally.hops} hops": tally.frames == tally.hops,
         f"{tally.states} states, one per four frames": tally.states == tally.frames // 4,
         f"stamps drifted by {tally.stamp_error_ns} ns": not tally.stamp_error_ns,

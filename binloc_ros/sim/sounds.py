@@ -1,7 +1,6 @@
 """What each source emits, before it reaches the head."""
 
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -30,13 +29,14 @@ class Voice:
         self._starts = [round(utterance.start_s * SAMPLE_RATE) for utterance in speech]
         ends = (start + len(sound) for start, sound in zip(self._starts, self._sounds, strict=True))
         self._ends = list(accumulate(ends, max))
-        self._on_grid = lru_cache(maxsize=8)(self._place)
+        self._playing: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def read(self, hop: int, out: np.ndarray, speaking: np.ndarray, audible: np.ndarray) -> None:
         """Add the samples from this hop on to `out` [hops, 160], and mark the flags [hops]."""
         first, stop = hop * HOP_SAMPLES, (hop + len(out)) * HOP_SAMPLES
-        for index in range(bisect_right(self._ends, first), bisect_left(self._starts, stop)):
-            samples, is_audible = self._on_grid(index)
+        due = range(bisect_right(self._ends, first), bisect_left(self._starts, stop))
+        self._playing = {index: self._playing.get(index) or self._place(index) for index in due}
+        for index, (samples, is_audible) in self._playing.items():
             offset = self._starts[index] // HOP_SAMPLES - hop
             theirs = slice(max(-offset, 0), len(out) - offset)
             ours = slice(max(offset, 0), max(offset + len(samples), 0))
