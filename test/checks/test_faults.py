@@ -62,6 +62,14 @@ def test_faults_in_the_ears_show_in_a_live_stream(faults, code, words):
     assert finding.fatal == (code not in ("clipping", "gain"))
 
 
+def test_microphones_that_differ_only_in_the_bass_are_not_inverted():
+    samples = record(0, SHAKE).samples
+    spectrum = np.fft.rfft(samples[:, 1])
+    spectrum[: 450 * len(samples) // 16000] *= -1
+    samples[:, 1] = np.fft.irfft(spectrum)
+    assert not watch(samples)
+
+
 def test_a_finding_clears_once_the_stream_is_sound_again():
     samples = record(20, duration_s=12).samples
     samples[1000:1010] = np.nan
@@ -135,10 +143,14 @@ def test_lost_blocks_leave_a_take_aligned_with_the_neck():
 
 @pytest.mark.data
 def test_healthy_recordings_of_every_test_head_raise_no_finding(data):
+    found = []
     for path in sorted((data / "test" / "heads").glob("*.sofa")):
         head = read_sofa(path)
         for azimuth, neck in [(0, STILL), (90, STILL), (-90, STILL), (0, SHAKE), (-45, SHAKE)]:
-            assert not check(record(azimuth, neck, head=head)), (path.name, azimuth)
+            found += [
+                (path.stem, azimuth, code) for code in check(record(azimuth, neck, head=head))
+            ]
+    assert not found
 
 
 @pytest.mark.data

@@ -28,7 +28,8 @@ _LOWEST_CEILING = 0.005
 _UNSHADOWED = band(100, 350)
 _ADULT_ITD_S = 0.0007
 _GAIN_TOLERANCE_DB = 3.7
-_SIDE_DOUBT_DB = 0.7
+_NEAR_EAR_DOUBT_DB, _FAR_EAR_DOUBT_DB = 3.0, 1.0
+"""More tolerance for a talker at the side, who may be near enough to favour one ear."""
 _SIDE_LEVEL_DB = 1.5
 """How much louder the near ear is in `_UNSHADOWED`, for a talker at the side."""
 
@@ -129,7 +130,7 @@ def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _inversion(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
-    if np.mean([segment.match[1] < 0 for segment in clear]) > 0.7:
+    if np.mean([segment.is_inverted for segment in clear]) > 0.7:
         yield Finding.cured_by(
             "inverted",
             "One ear's polarity is inverted, so bearings are wrong.",
@@ -143,7 +144,9 @@ def _gain(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
     side = np.clip([segment.match[0] / _ADULT_ITD_S for segment in clear], -1, 1)
     levels = [segment.level_db(_UNSHADOWED) for segment in clear]
     excess = float(np.median(levels - _SIDE_LEVEL_DB * side))
-    if abs(excess) > _GAIN_TOLERANCE_DB + _SIDE_DOUBT_DB * abs(np.median(side)):
+    toward_louder = np.median(side) * np.sign(excess)
+    doubt_db = _NEAR_EAR_DOUBT_DB if toward_louder > 0 else _FAR_EAR_DOUBT_DB
+    if abs(excess) > _GAIN_TOLERANCE_DB + doubt_db * toward_louder**2:
         yield Finding.cured_by(
             "gain",
             f"The {_SIDES[excess > 0]} ear is about {abs(excess):.0f} dB quieter than the other.",

@@ -25,7 +25,8 @@ def band(low_hz: float, high_hz: float) -> slice:
 
 
 SPEECH_BAND = band(100, 3750)
-PHASE_BAND = band(100, 1000)
+_ABOVE_BASS = band(400, 3750)
+_PHASE_BAND = band(100, 1000)
 """Where every head acts as a plain delay."""
 
 
@@ -77,9 +78,17 @@ class Segment:
 
         The correlation is near 1 for one clear source, and negative if an ear is inverted.
         """
-        coherence = (self.cross / (np.sqrt(self.left * self.right) + _TINY))[: PHASE_BAND.stop]
-        coherence[: PHASE_BAND.start] = 0
+        return self._match(_PHASE_BAND)
+
+    @cached_property
+    def is_inverted(self) -> bool:
+        """At all frequencies: microphones whose bass rolls off unequally differ there alone."""
+        return self.match[1] < 0 and self._match(_ABOVE_BASS)[1] < 0
+
+    def _match(self, bins: slice) -> tuple[float, float]:
+        coherence = (self.cross / (np.sqrt(self.left * self.right) + _TINY))[: bins.stop]
+        coherence[: bins.start] = 0
         correlation = np.fft.irfft(coherence.conj(), _LAG_STEPS)
         best = np.abs(correlation).argmax()
-        scale = _LAG_STEPS / 2 / (PHASE_BAND.stop - PHASE_BAND.start)
+        scale = _LAG_STEPS / 2 / (bins.stop - bins.start)
         return float(_LAGS_S[best]), float(correlation[best] * scale)
