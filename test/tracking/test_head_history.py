@@ -54,5 +54,5 @@ def test_a_long_run_keeps_only_recent_readings():
 
 
 def test_stamps_and_angles_must_pair_up():
-    with pytest.raises(BinlocError, match="3 stamps for 2 angles"):
+    with pytest.raises(BinlocError, match=r"stamps of shape \(3,\)"):
         AngleHistory().push(np.arange(3), np.zeros(2))

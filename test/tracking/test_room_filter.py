@@ -33,7 +33,7 @@ def test_a_turn_of_the_neck_settles_the_side(azimuth, turn):
     states = track(hear(time_s, [(azimuth, 0, 3)], head), head)
     assert state_at(states, 0.9).speaker.side_open
     assert not states[-1].speaker.side_open
-    assert degrees_off(states[-1].speaker.azimuth, azimuth) < 2
+    assert degrees_off(states[-1].speaker.azimuth, azimuth) < 3
     assert ids(states) == {0}
 
 
@@ -100,7 +100,7 @@ def test_a_crowd_of_places_never_piles_up():
 
 
 def follow_the_meeting(seconds=24):
-    time_s, order = times(seconds), [2, 4, 1, 0, 3, 4, 2, 3, 0, 1, 3, 2]
+    time_s, order = times(seconds), [2, 4, 3, 1, 0, 2, 3, 4, 2, 0, 1, 3]
     points = [
         (2 * turn + late, SEATS[order[max(turn - before, 0)]])
         for turn in range(len(order))

@@ -2,12 +2,12 @@
 
 import math
 from collections import deque
-from typing import NamedTuple
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS
 from binloc_ros.core.tracking.head_history import RESTART_NS, AngleHistory
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.step import Pose
 
 _ECHO_NS = 500_000_000
 """The robot's voice is still in the room, and in the model's memory, this long after it stops."""
@@ -21,22 +21,6 @@ _SMOOTH, _ROUGH = math.radians(1.0), math.radians(4.0)
 _ROUGHNESS_PER_SIGMA = 0.675 * math.sqrt(6)
 """The median size of the second difference of white noise."""
 _LONGEST_STEP_S = 3600.0
-
-
-class Pose(NamedTuple):
-    """The robot during one step of the tracker."""
-
-    stamp_ns: int
-    dt: float
-    """Seconds since the step before."""
-    base: float
-    neck: float
-    precision: float
-    """The inverse of the variance of `neck`: infinite if it is exact, 0 if there is no reading."""
-    muted: bool = False
-    """Whether the robot's own voice covers the step."""
-    sources: tuple[bool, bool] = (False, False)
-    """Whether the neck, and whether the base, has ever been read."""
 
 
 class Body:

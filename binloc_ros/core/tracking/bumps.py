@@ -15,9 +15,9 @@ from binloc_ros.core.tracking.records import LATERALS, MAX_BUMPS, Record, subrou
 
 _RIGHT_EAR = LATERALS // 2
 """The posterior's column at -90 degrees."""
-_RECENCY = 0.7
+_RECENCY = 0.82
 """How much more than the mean the last frame of a step counts, since it has heard the most."""
-_CLUTTER = 0.005
+_CLUTTER = 0.007
 _LEAST_MASS = 0.05
 _IDLE_COUNT = 0.2
 """Under this count nobody speaks, and the posterior points at whatever else makes a sound."""
@@ -25,7 +25,7 @@ _IDLE_RATE = 0.04
 
 # A model with a memory goes on hearing a talker where they were before the head turned. Mass that
 # stays in its column through a turn of `_STALE_TURN` is taken for that, and fades with each step.
-_STALE_TURN = math.radians(8.0)
+_STALE_TURN = math.radians(12.0)
 _STALE_KEPT = 0.85
 _STALE_SHARE = 0.9
 
@@ -33,20 +33,20 @@ _STALE_SHARE = 0.9
 # to echoes. Its posteriors are averaged over a few steps, and what stands out is amplified.
 _STEADY_MOVES = 0.3
 _RESTLESS_MOVES = 0.7
-_RESTLESS_MEMORY = 0.6
+_RESTLESS_MEMORY = 0.73
 _RESTLESS_GAIN = 1.0
 _RESTLESS_CLUTTER = 0.04
 _MOVES_STEPS = 250
 
 # Toward the ear axis ("aside"), bumps grow wide, uneven and inexact, and fall short.
-_REACH = 4.0
+_REACH = 3.5
 """How many columns a bump may stretch to either side of its peak."""
-_REACH_ASIDE = 3.0
-_RIPPLE_ASIDE = 0.3
-_NOISE = math.radians(3.0)
-_NOISE_ASIDE = math.radians(6.0)
-_SHORTFALL_ASIDE = math.radians(3.0)
-_WIDTH_SHARE = 0.7
+_REACH_ASIDE = 3.5
+_RIPPLE_ASIDE = 0.4
+_NOISE = math.radians(2.4)
+_NOISE_ASIDE = math.radians(5.5)
+_SHORTFALL_ASIDE = math.radians(4.0)
+_WIDTH_SHARE = 0.8
 """How much of a bump's own variance is doubt about its centre."""
 
 

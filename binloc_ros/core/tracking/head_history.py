@@ -36,12 +36,13 @@ class AngleHistory:
 
     def push(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """Add one reading, or arrays of them. Angles that are not finite are no readings."""
-        if isinstance(stamp_ns, int | np.number) and isinstance(angle, float | int | np.number):
-            self._add(int(stamp_ns), float(angle))
+        if isinstance(stamp_ns, int) and isinstance(angle, float):
+            self._add(stamp_ns, angle)
             return
-        stamps, angles = np.array(stamp_ns, np.int64).ravel(), np.array(angle, float).ravel()
-        if len(stamps) != len(angles):
-            raise BinlocError(f"got {len(stamps)} stamps for {len(angles)} angles")
+        stamps = np.ascontiguousarray(stamp_ns, np.int64)
+        angles = np.ascontiguousarray(angle, float)
+        if stamps.shape != angles.shape or stamps.ndim != 1:
+            raise BinlocError(f"got stamps of shape {stamps.shape} for angles of {angles.shape}")
         if _append(self._stamps, self._angles, self._count, stamps, angles):
             self._count += len(stamps)
             self.newest_ns = self._stamps.item(self._count - 1)

@@ -11,10 +11,9 @@ import math
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS, mirror, wrap
-from binloc_ros.core.frames import Frames
-from binloc_ros.core.tracking.body import Pose
 from binloc_ros.core.tracking.resampling import systematic
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.step import STEP_FRAMES, Pose, Step
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 
 PARTICLES = 1000
@@ -25,8 +24,8 @@ SIGMA_H = math.radians(1.0)
 SIGMA_S = math.radians(2.0)
 """The talkers' spread about their seats."""
 
-_CLUTTER = 0.05
-"""The least share of any frame's likelihood that is spread evenly, so that none has a veto."""
+_CLUTTER = 0.007
+"""Spread evenly over every posterior, so that no frame has a veto."""
 _CIRCLE = np.append(AZIMUTHS, np.pi)
 
 
@@ -43,19 +42,17 @@ class PaperFilter:
         self._cur = np.arange(PARTICLES) % max(len(self._seats), 1)
         self._source = self._rng.uniform(-np.pi, np.pi, PARTICLES)
 
-    def step(self, frames: Frames, pose: Pose) -> TrackState:
+    def step(self, heard: Step, pose: Pose) -> TrackState:
         """Take in the next few frames, one by one."""
         if not len(self._neck):
             spread = pose.precision**-0.5 if pose.precision else 0.0
             self._neck = self._rng.normal(pose.neck, spread, PARTICLES)
-        speech = np.clip(frames.activity, 0, 1) * (not pose.muted)
-        for frame, (probability, activity) in enumerate(
-            zip(frames.probability, speech, strict=True)
-        ):
+        for frame, probability in enumerate(heard.probability):
             self._resample()
-            self._predict(pose, len(frames) - frame)
-            self._update(probability, activity * (1 - _CLUTTER), pose, len(frames))
-        self._silent_s = 0.0 if speech.mean() > 0.5 else self._silent_s + pose.dt
+            self._predict(pose, STEP_FRAMES - frame)
+            self._update(probability, pose)
+        speaking = heard.activity.mean() > 0.5 and not pose.muted
+        self._silent_s = 0.0 if speaking else self._silent_s + pose.dt
         return self._estimate(pose)
 
     def _predict(self, pose: Pose, frames_left: int) -> None:
@@ -73,12 +70,14 @@ class PaperFilter:
             self._source += self._rng.normal(0, SIGMA_H, PARTICLES)
             self._source[changing] = self._rng.uniform(-np.pi, np.pi, len(changing))
 
-    def _update(self, probability: np.ndarray, trust: float, pose: Pose, frames: int) -> None:
+    def _update(self, probability: np.ndarray, pose: Pose) -> None:
         """The measurement model, equations 4, 8 and 9."""
-        likelihood = trust * np.append(probability, probability[0]) + (1 - trust) / AZIMUTH_COUNT
-        self._weight *= np.interp(wrap(self._source - pose.base - self._neck), _CIRCLE, likelihood)
+        if not pose.muted:
+            likelihood = probability + _CLUTTER / AZIMUTH_COUNT
+            d_alpha = wrap(self._source - pose.base - self._neck)
+            self._weight *= np.interp(d_alpha, _CIRCLE, np.append(likelihood, likelihood[0]))
         if 0 < pose.precision < math.inf:
-            misfit = 0.5 * pose.precision / frames * wrap(pose.neck - self._neck) ** 2
+            misfit = 0.5 * pose.precision / STEP_FRAMES * wrap(pose.neck - self._neck) ** 2
             self._weight *= np.exp(misfit.min() - misfit) + 1e-100
         self._weight /= self._weight.sum()
 

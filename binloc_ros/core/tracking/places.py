@@ -14,31 +14,31 @@ from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at,
 from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subroutine
 
 # How talkers move. Spreads are those that build up in a second.
-_SWAY = math.radians(1.5)
+_SWAY = math.radians(1.0)
 _SILENT_SWAY = math.radians(0.5)
-_BORN_WALKING = 0.053
-_STARTS_PER_S = 0.0075
-_STOPS_PER_S = 0.3
-_PACE = math.radians(25.0)
-_PACE_CHANGE = math.radians(10.0)
+_BORN_WALKING = 0.1
+_STARTS_PER_S = 0.0077
+_STOPS_PER_S = 0.25
+_PACE = math.radians(22.0)
+_PACE_CHANGE = math.radians(6.5)
 _LOST = math.radians(25.0)
 """A silent walker whose place is this uncertain is taken to have stopped."""
-_SEAT_MEMORY_S = 10.0
+_SEAT_MEMORY_S = 40.0
 _EAR_AXIS = math.radians(72.0)
-_COAST = math.radians(20.0)
+_COAST = math.radians(15.0)
 """Extra noise for a walker on the ear axis, where a step hardly changes the sound."""
-_TURNS_BACK = 0.2
+_TURNS_BACK = 0.25
 """The chance that a walker who reaches the ear axis does not cross it."""
 
 # No head is quite the model's, so it errs in the same way until it has a new view of a talker.
 _NEW_VIEW = math.radians(40.0)
 _BIAS = math.radians(2.0)
 _BIAS_ASIDE = math.radians(6.0)
-_REBIAS = 0.5
+_REBIAS = 0.3
 """A new view restores the variance of a place to this share of the variance of the bias."""
 
 # The cue is the model's own opinion of front against back, as log odds.
-_CUE_GAIN = 3.2
+_CUE_GAIN = 2.0
 _CUE_LIMIT = 2.5
 """Low enough that the cue from one view never settles a side."""
 _CUE_STEPS = 40.0

@@ -121,8 +121,9 @@ ROOM = np.dtype(
         ("bump_count", "i8"),
         ("seats", BELIEF, MAX_TALKERS),
         ("seated", "i8"),
-        ("murmur", "f8"),  # The mean mass that no talker accounts for.
-        ("heard_s", "f8"),  # How long that is the mean of.
+        ("voices", "f8"),  # How much all talkers together are heard.
+        ("murmur", "f8"),  # The mean mass of the highest bump while nobody is heard.
+        ("quiet_s", "f8"),  # How long that is the mean of.
         ("next_id", "i8"),
         ("current", "i8"),
         ("base", "f8"),

@@ -10,9 +10,7 @@ import math
 
 import numpy as np
 
-from binloc_ros.core.frames import Frames
 from binloc_ros.core.kernels import kernel
-from binloc_ros.core.tracking.body import Pose
 from binloc_ros.core.tracking.bumps import find_bumps
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.neck_motion import SCRATCH, know_neck, sample_necks
@@ -21,10 +19,11 @@ from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM, Record, 
 from binloc_ros.core.tracking.roster import call_roll, listen, pass_floor, welcome
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.sharing import share_out
+from binloc_ros.core.tracking.step import Pose, Step
 from binloc_ros.core.tracking.summary import describe
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 
-_BLUR_S = 0.08
+_BLUR_S = 0.07
 """How long a model goes on hearing the direction that a talker had before a turn."""
 _JITTER = math.radians(1.5)
 _SLACK = 1.2
@@ -49,15 +48,15 @@ class RoomFilter:
         room["seated"] = seats > 0
         room["seats"]["angle"][:seats] = angles = np.radians(settings.seats_deg)
         room["seats"]["variance"][:seats] = seat_spreads(angles) ** 2
-        room["murmur"], room["heard_s"] = _FIRST_MURMUR
+        room["murmur"], room["quiet_s"] = _FIRST_MURMUR
         room["roster"]["silent_s"] = settings.timeout_s
         self._reports["id"] = np.arange(MAX_TALKERS)
 
-    def step(self, frames: Frames, pose: Pose) -> TrackState:
+    def step(self, heard: Step, pose: Pose) -> TrackState:
         """Take in the next few frames."""
         if pose.sources != self._sources:
             self._change_frame(pose)
-        find_bumps(self._room, frames.probability, frames.count * 0 if pose.muted else frames.count)
+        find_bumps(self._room, heard.probability, heard.count * 0 if pose.muted else heard.count)
         exact = pose.precision == math.inf
         if not exact:
             draw = self._rng.random()
@@ -105,7 +104,7 @@ def _step(
         describe(room, row)
     listen(room, dt)
     if not room.seated:
-        call_roll(room)
+        call_roll(room, dt)
     pass_floor(room, dt)
     return room.yaw, room.current, room.talker_count
 

@@ -6,32 +6,33 @@ from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import start
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, Record, subroutine
 
-_BIRTH_MASS = 0.35
-_CONVINCING = 0.45
-"""Being heard more than this adds to the evidence for a new talker, and less takes from it."""
-_ECHO_BAR = 0.05
-_MACHINE_BAR = 0.8
-"""Another's speech raises that bar, since it rubs off on echoes and on steady noises."""
-_SHARP = math.radians(8.0)
-"""Evidence counts half under this much blur from a turn. Under twice as much, nobody is born."""
+# Being heard above a bar adds to the evidence for a new talker, and below it takes away. The first
+# talker in an empty room must prove the most, and more still if the model murmurs of speech there.
+_BIRTH_MASS = 0.25
+_BAR = 0.34
+_FIRST_BAR = 0.4
+_MACHINE_BAR = 0.5
+"""Raises the bar where there is a steady noise, since another's speech rubs off on it."""
 _DISPROOF_S = -0.02
-_PROOF_S = 0.035
+_PROOF_S = 0.045
 _FIRST_PROOF_S = 0.06
-"""The first talker in an empty room must prove more, and more still in a murmuring one."""
 _MURMUR_PROOF_S = 0.5
 _MURMUR_MEMORY_S = 5.0
+_SHARP = math.radians(9.0)
+"""Evidence counts half under this much blur from a turn. Under twice as much, it is void."""
 
 _AUDIBLE = 0.2
 _HANGOVER_S = 0.15
-_MASKED_S = 0.1
+_MASKED_S = 0.22
 """A talker who is not heard counts as speaking for this much longer while another drowns them."""
 _SAME_PLACE = math.radians(7.0)
+_SAME_SIGMAS = 1.5
 _STANDSTILL = 0.2
 
-_INTERRUPTION = 5.0
-_HABIT_S = 0.7
+_INTERRUPTION = 4.0
+_HABIT_S = 1.0
 _TAKES_FLOOR = 0.12
-_FLOOR_MARGIN = 0.15
+_FLOOR_MARGIN = 0.18
 _FLOOR_BLUR = 1.0
 """What each radian of blur adds to the margin."""
 _FLOOR_LEAD_S = 0.015
@@ -63,35 +64,37 @@ def welcome(room: Record) -> None:
 @subroutine
 def listen(room: Record, dt: float) -> None:
     """Decide who is speaking, and keep account of how much each one has been heard."""
-    voices = murmur = 0.0
+    room.voices = 0.0
     for row in range(room.talker_count):
-        voices += room.roster[row].report.score
-    for index in range(room.bump_count):
-        murmur += room.bumps[index].unexplained
-    room.heard_s = min(room.heard_s + dt, _MURMUR_MEMORY_S)
-    room.murmur += min(dt / room.heard_s, 1.0) * (min(murmur, _BIRTH_MASS) + 1e-12 - room.murmur)
-    sharpness = _SHARP * _SHARP / (_SHARP * _SHARP + room.blur * room.blur)
+        room.voices += room.roster[row].report.score
     for row in range(room.talker_count):
         entry, heard = room.roster[row], room.roster[row].report.score
         entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
-        others = min(voices - heard, 1.0)
-        entry.report.speaking = entry.silent_s < _HANGOVER_S + _MASKED_S * others
+        hangover_s = _HANGOVER_S + _MASKED_S * min(room.voices - heard, 1.0)
+        entry.report.speaking = entry.silent_s < hangover_s
         entry.habit += min(dt / _HABIT_S, 1.0) * (heard + 1e-12 - entry.habit)
-        # A gap in the audio is no evidence.
-        bar = _CONVINCING + others * (_ECHO_BAR + _MACHINE_BAR * min(entry.idle, 0.5))
-        entry.evidence += (heard - bar) * sharpness * min(dt, 0.05)
 
 
 @subroutine
-def call_roll(room: Record) -> None:
+def call_roll(room: Record, dt: float) -> None:
     """Name the talkers who have proved real, and drop those who are gone."""
-    proof_s = _FIRST_PROOF_S + _MURMUR_PROOF_S * room.murmur
+    dt = min(dt, 0.05)  # A gap in the audio is no evidence.
+    if room.voices < _FIRST_BAR:
+        murmur = min(room.bumps[0].mass, _FIRST_BAR) if room.bump_count else 1e-12
+        room.quiet_s = min(room.quiet_s + dt, _MURMUR_MEMORY_S)
+        room.murmur += dt / room.quiet_s * (murmur - room.murmur)
+    bar, proof_s = _FIRST_BAR, _FIRST_PROOF_S + _MURMUR_PROOF_S * room.murmur
     for row in range(room.talker_count):
-        proof_s = proof_s if room.roster[row].report.id == NOBODY else _PROOF_S
+        if room.roster[row].report.id != NOBODY:
+            bar, proof_s = _BAR, _PROOF_S
+    sharpness = _SHARP * _SHARP / (_SHARP * _SHARP + room.blur * room.blur)
+
     for row in range(room.talker_count - 1, -1, -1):
-        entry = room.roster[row]
+        entry, heard = room.roster[row], room.roster[row].report.score
+        rubbed_off = _MACHINE_BAR * min(entry.idle, 0.5) * min(room.voices - heard, 1.0)
+        entry.evidence += (heard - bar - rubbed_off) * sharpness * dt
         unnamed = entry.report.id == NOBODY
-        disproved = unnamed and entry.evidence < _DISPROOF_S
+        disproved = unnamed and (entry.evidence < _DISPROOF_S or room.blur > 2 * _SHARP)
         if disproved or entry.silent_s > room.timeout_s or _join_elder(room, row):
             _remove(room, row)
         elif unnamed and entry.evidence >= proof_s:
@@ -132,7 +135,10 @@ def _join_elder(room: Record, row: int) -> bool:
         return False
     for older in range(row):
         elder = room.roster[older]
-        near = abs(wrapped(entry.report.azimuth - elder.report.azimuth)) < _SAME_PLACE
+        apart = abs(wrapped(entry.report.azimuth - elder.report.azimuth))
+        if elder.report.side_open and entry.report.side_open:
+            apart = min(apart, abs(wrapped(entry.report.azimuth - elder.report.mirror)))
+        near = apart < max(_SAME_PLACE, _SAME_SIGMAS * min(entry.report.sigma, elder.report.sigma))
         no_less_sure = elder.report.side_open or not entry.report.side_open
         if near and no_less_sure and elder.walking < _STANDSTILL and elder.report.id != NOBODY:
             if room.current == entry.report.id != NOBODY:

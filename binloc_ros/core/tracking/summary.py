@@ -9,7 +9,7 @@ from binloc_ros.core.tracking.records import WALKING, Record, subroutine
 _LEAD_S = 0.09
 """A walker is reported this far ahead of where the model, which lags, has heard them."""
 _SIDE_SURE = 0.95
-_SAME_DIRECTION = math.radians(14.0)
+_SAME_DIRECTION = math.radians(7.0)
 """Two sides that are nearer each other than this leave nothing open."""
 _ALARM = 0.7
 _WHEN_ALARMED = 0.75

@@ -4,15 +4,13 @@ from collections import deque
 
 import numpy as np
 
-from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.frames import HOP_NS, Frames
-from binloc_ros.core.tracking.body import Body, Pose
+from binloc_ros.core.tracking.body import Body
 from binloc_ros.core.tracking.paper_filter import PaperFilter
 from binloc_ros.core.tracking.room_filter import RoomFilter
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.step import STEP_FRAMES, Pose, Step
 from binloc_ros.core.tracking.talkers import TrackState
-
-STEP_FRAMES = 4
 
 
 class Tracker:
@@ -35,11 +33,11 @@ class Tracker:
         """The states that these frames complete. Stamps that jump back start everything afresh."""
         states = []
         if len(frames):
-            first_ns = int(frames.stamp_ns[0])
+            first_ns = frames.stamp_ns.item(0)
             if self._newest_ns is None or first_ns < self._newest_ns - HOP_NS:
                 states = self.flush()
                 self._restart(first_ns)
-            self._block_ns, self._newest_ns = first_ns, int(frames.stamp_ns[-1])
+            self._block_ns, self._newest_ns = first_ns, frames.stamp_ns.item(-1)
             self._queue(frames)
         if self._waiting and self._newest_ns is not None:
             known_ns = self._body.known_until(self._start_ns, self._block_ns, self._newest_ns)
@@ -73,38 +71,37 @@ class Tracker:
         self._filter = kind(self.settings)
         self._start_ns = self._block_ns = start_ns
         self._done_ns = start_ns - HOP_NS
-        self._loose: list[Frames] = []
-        self._loose_count = 0
-        self._waiting: deque[tuple[int, Frames]] = deque()
+        self._partial, self._filled = Step.blank(), 0
+        self._waiting: deque[tuple[int, Step]] = deque()
 
     def _queue(self, frames: Frames) -> None:
-        """Cut frames into whole steps."""
-        self._loose.append(frames)
-        self._loose_count += len(frames)
-        if self._loose_count < STEP_FRAMES:
-            return
-        frames = Frames.join(self._loose) if len(self._loose) > 1 else frames
-        for end in range(STEP_FRAMES, len(frames) + 1, STEP_FRAMES):
-            step = frames if len(frames) == STEP_FRAMES else frames[end - STEP_FRAMES : end]
-            self._waiting.append((int(step.stamp_ns[-1]), step))
-        self._loose_count %= STEP_FRAMES
-        self._loose = [frames[-self._loose_count :]] if self._loose_count else []
+        """Cut frames into whole steps. They are copied, since they may have to wait."""
+        taken, rows = 0, len(frames.count)
+        while taken < rows:
+            size = min(STEP_FRAMES - self._filled, rows - taken)
+            step, source = self._partial, slice(taken, taken + size)
+            target = slice(self._filled, self._filled + size)
+            step.probability[target] = frames.probability[source]
+            step.activity[target] = frames.activity[source]
+            step.count[target] = frames.count[source]
+            taken += size
+            self._filled += size
+            if self._filled == STEP_FRAMES:
+                self._waiting.append((frames.stamp_ns.item(taken - 1), step))
+                self._partial, self._filled = Step.blank(), 0
 
     def _advance(self, until_ns: int) -> list[TrackState]:
         states = []
         while self._waiting and self._waiting[0][0] <= until_ns:
-            stamp_ns, frames = self._waiting.popleft()
-            states.append(self._filter.step(frames, self._body.pose(self._done_ns, stamp_ns)))
+            stamp_ns, step = self._waiting.popleft()
+            states.append(self._filter.step(step, self._body.pose(self._done_ns, stamp_ns)))
             self._done_ns = stamp_ns
         return states
 
     def _compile(self) -> None:
         """Run every kernel once, so that no block of real audio has to wait for the compiler."""
-        rows = np.zeros(STEP_FRAMES, np.float32)
-        probability = np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32)
-        frames = Frames(rows.astype(np.int64), probability, rows, rows)
-        self._filter.step(frames, Pose(0, dt=1.0, base=0.0, neck=0.0, precision=1.0))
-        self.push_head(frames.stamp_ns, rows)
+        self._filter.step(Step.blank(), Pose(0, dt=1.0, base=0.0, neck=0.0, precision=1.0))
+        self.push_head(np.zeros(1, np.int64), np.zeros(1))
         self._body.neck.angle_at(0)
         self._body.neck.mean(0, 0)
         self.reset()

@@ -1,0 +1,42 @@
+"""What a filter is given every 40 ms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from binloc_ros.core.angles import AZIMUTH_COUNT
+
+STEP_FRAMES = 4
+
+
+class Step(NamedTuple):
+    """What was heard: four rows of `Frames`."""
+
+    probability: np.ndarray
+    activity: np.ndarray
+    count: np.ndarray
+
+    @staticmethod
+    def blank() -> "Step":
+        """Silence, to be filled in."""
+        return Step(
+            np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32),
+            np.zeros(STEP_FRAMES, np.float32),
+            np.zeros(STEP_FRAMES, np.float32),
+        )
+
+
+class Pose(NamedTuple):
+    """The robot during one step of the tracker."""
+
+    stamp_ns: int
+    dt: float
+    """Seconds since the step before."""
+    base: float
+    neck: float
+    precision: float
+    """The inverse of the variance of `neck`: infinite if it is exact, 0 if there is no reading."""
+    muted: bool = False
+    """Whether the robot's own voice covers the step."""
+    sources: tuple[bool, bool] = (False, False)
+    """Whether the neck, and whether the base, has ever been read."""
