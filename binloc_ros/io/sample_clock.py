@@ -8,7 +8,8 @@ _DRIFT_NS = 1_000_000
 _LOSS_NS = 10_000_000
 _LOSS_WINDOWS = 3
 _CLOCK_STEP_NS = 250_000_000
-_MAX_SLEW = 0.02
+_MAX_SLEW = 0.5
+"""Stamps that are too late are put right at once, yet never run backwards."""
 
 
 class SampleClock:

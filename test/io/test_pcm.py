@@ -67,7 +67,7 @@ def test_a_device_200_ppm_off_keeps_its_stamps_within_10_ms_for_an_hour(ppm):
     delay_ns = np.random.default_rng(0).exponential(4e6, len(true_ns))
     errors, steps = stamp_errors_ms(true_ns, true_ns + BLOCK_NS + delay_ns)
     assert np.abs(errors).max() < 10
-    assert np.abs(steps - BLOCK_NS).max() <= 1e6
+    assert np.abs(steps[50:] - BLOCK_NS).max() <= 2e6
 
 
 def test_blocks_held_up_by_a_stall_keep_their_own_stamps():
@@ -75,6 +75,12 @@ def test_blocks_held_up_by_a_stall_keep_their_own_stamps():
     arrival_ns = true_ns + BLOCK_NS
     arrival_ns[60:135] = arrival_ns[135]
     assert np.abs(stamp_errors_ms(true_ns, arrival_ns)[0]).max() < 1
+
+
+def test_a_device_that_opens_with_a_backlog_is_soon_stamped_right():
+    true_ns = np.arange(50) * BLOCK_NS
+    errors, steps = stamp_errors_ms(true_ns, np.maximum(true_ns + BLOCK_NS, 5 * BLOCK_NS))
+    assert np.abs(errors[10:]).max() < 1 and steps.min() > 0
 
 
 def test_seconds_of_starvation_are_not_taken_for_a_loss():

@@ -65,6 +65,8 @@ def test_the_rest_carry_on_when_any_node_is_killed_and_started_again(probe, scen
     watch = Watch(probe)
     with Run(read_launch("sim.launch.xml", scene=scene_file(40), split="true")) as run:
         probe.wait_until(lambda: watch.settled_at(40))
+        # A neck that is killed in the middle of a turn has not followed, and is left alone a while.
+        assert probe.set_parameter("head_controller", retry_s=1.0).successful
         for index, name in enumerate(NODES):
             run.restart(index)
             probe.settle()

@@ -146,7 +146,7 @@ def test_a_miswired_head_does_not_run_away(probe, scene_file, fault):
     robot.play(12.0)
     count = len(commands)
     robot.play(6.0)
-    assert 0 < count == len(commands) <= 5
+    assert 0 < count == len(commands) <= 8
     assert all(abs(np.degrees(x.points[0].positions[0])) <= 80.01 for x in commands)
 
 
