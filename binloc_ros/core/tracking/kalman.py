@@ -2,7 +2,8 @@
 
 import math
 
-from binloc_ros.core.tracking.records import Record, subroutine
+from binloc_ros.core.tracking.compiling import subroutine
+from binloc_ros.core.tracking.records import Record
 
 
 @subroutine

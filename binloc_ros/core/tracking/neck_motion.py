@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.tracking.compiling import stage, subroutine
 from binloc_ros.core.tracking.kalman import correct, gaussian, place_at, predict, wrapped
 from binloc_ros.core.tracking.places import fit, likeliest, likelihood
 from binloc_ros.core.tracking.records import (
@@ -22,7 +22,6 @@ from binloc_ros.core.tracking.records import (
     RESTING,
     TURNING,
     Record,
-    subroutine,
 )
 from binloc_ros.core.tracking.resampling import systematic
 from binloc_ros.core.tracking.sharing import hearing_yaw
@@ -73,7 +72,7 @@ def know_neck(room: Record, angle: float, dt: float) -> None:
     neck.rate, room.particle_count = rate, 1
 
 
-@kernel
+@stage
 def sample_necks(
     rooms: np.ndarray,
     scratches: np.ndarray,

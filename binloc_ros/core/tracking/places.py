@@ -10,8 +10,9 @@ import math
 import numpy as np
 
 from binloc_ros.core.angles import wrap
+from binloc_ros.core.tracking.compiling import subroutine
 from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at, predict, wrapped
-from binloc_ros.core.tracking.records import STANDING, WALKING, Record, subroutine
+from binloc_ros.core.tracking.records import STANDING, WALKING, Record
 
 # How talkers move. Spreads are those that build up in a second.
 _SWAY = math.radians(1.0)

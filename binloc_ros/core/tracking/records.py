@@ -4,11 +4,9 @@ Angles are in radians and times in seconds. Talker n of the roster is track n of
 oldest first, so that ids never have to be matched between particles.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.tracking.settings import MAX_TALKERS
@@ -22,15 +20,6 @@ RESTING, TURNING, JUMPING, MOTIONS = range(4)
 
 Record = Any
 """One element of a structured array, whose fields kernels read as attributes."""
-
-
-def subroutine(function: Callable[..., Any]) -> Any:
-    """Like `kernel`, for a function that only kernels call. It compiles in half the time.
-
-    It is compiled with the options of its caller, and cannot allocate arrays.
-    """
-    return register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
-
 
 BELIEF = np.dtype(
     [  # A weighted Gaussian over an angle and its rate of change.

@@ -2,9 +2,10 @@
 
 import math
 
+from binloc_ros.core.tracking.compiling import subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import start
-from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, Record, subroutine
+from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, Record
 
 # Being heard above a bar adds to the evidence for a new talker, and below it takes away. The first
 # talker in an empty room must prove the most, and more still if the model murmurs of speech there.

@@ -19,7 +19,7 @@ from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import Simulation, Truth
 
 RUNS = 5
-DURATION_S = 40.0
+DURATION_S = 30.0
 SIGMAS_DEG = (0, 10, 20, 30, 50, 70, 90, None)
 """The noise on each frame's head angle. None is no head angle at all."""
 
@@ -49,9 +49,6 @@ def meeting(study: Study) -> Report:
     if not rooms:
         raise MissingDataError("the meeting needs a room measured from -90 to 90 degrees")
     systems = {_PAPER: _System("paper", study.model("correlogram"))}
-    if not study.quick:
-        name, model = next(iter(study.models.items()))
-        systems[f"paper filter, {name}"] = _System("paper", model)
     systems |= {
         f"room filter, {name}": _System("room", model) for name, model in study.models.items()
     }
@@ -133,13 +130,12 @@ def _rows(systems: dict[str, _System], values: np.ndarray) -> list[list]:
 
 def _segmentations(result: _Result, systems: list[str], sigmas: Sequence[int | None]) -> Figure:
     """Figure 3, for the paper's system and for the first room filter."""
-    drawn = [0, next(k for k, name in enumerate(systems) if name.startswith("room"))]
-    figure, axes = new_figure(len(_DRAWN_SIGMAS_DEG), len(drawn), sharex=True, sharey=True)
+    figure, axes = new_figure(len(_DRAWN_SIGMAS_DEG), 2, sharex=True, sharey=True)
     figure.set_figheight(6)
     time_s = np.arange(len(result.true_seat)) * HOP_S
     for row, sigma in zip(axes, _DRAWN_SIGMAS_DEG, strict=True):
-        known = "no head angle" if sigma is None else f"head angle ± {sigma}°"
-        for panel, system in zip(row, drawn, strict=True):
+        known = "no head angle" if sigma is None else f"{sigma}° of head noise"
+        for system, panel in enumerate(row):
             current = result.current[system, sigmas.index(sigma)]
             panel.plot(time_s, result.true_seat, color="0.8", linewidth=5, label="true")
             panel.plot(time_s, np.where(current < 0, np.nan, current), linewidth=1, label="found")
