@@ -75,7 +75,8 @@ def hear(
         return (chunks.push(samples) + chunks.flush())[0]
 
     answers, rng = Answers(), study.rng(condition.head.name, condition.talkers, label)
-    for trial in trials(condition, study.mixtures, study.sentences, [], rng):
+    mixtures = study.mixtures * (1 if len(condition.azimuths) == len(AZIMUTHS) else 2)
+    for trial in trials(condition, mixtures, study.sentences, [], rng):
         chunk = localise(trial.still, 0.0)
         if model.model.is_ambiguous(chunk.frames[: len(chunk.frames) // 2], condition.talkers):
             chunk = localise(trial.turned(trial.random_turn), trial.random_turn)
@@ -113,7 +114,9 @@ def main() -> None:
     parser.add_argument("--head", type=Path, nargs="+", default=(), help="in place of the split's")
     parser.add_argument("--model", default="default")
     parser.add_argument("--sweeps", type=int, default=3, help="for each head")
-    parser.add_argument("--mixtures", type=int, default=20, help="for each sweep and kind of scene")
+    parser.add_argument(
+        "--mixtures", type=int, default=10, help="all round, for each sweep and count"
+    )
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
     study = Study(
