@@ -20,7 +20,7 @@ from xml.etree import ElementTree
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
-PATIENCE_S = 90
+PATIENCE_S = 180
 """Enough for a first start, which compiles, on a loaded machine."""
 _INNERMOST = re.compile(r"\$\(([\w-]+) ?((?:[^()$]|\([^()$]*\))*)\)")
 _FILES = tempfile.TemporaryDirectory(prefix="binloc-launch-")
