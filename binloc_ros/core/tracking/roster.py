@@ -16,7 +16,7 @@ _MACHINE_BAR = 0.5
 """Raises the bar where there is a steady noise, since another's speech rubs off on it."""
 _DISPROOF_S = -0.02
 _PROOF_S = 0.045
-_FIRST_PROOF_S = 0.06
+_FIRST_PROOF_S = 0.07
 _MURMUR_PROOF_S = 0.5
 _MURMUR_MEMORY_S = 5.0
 _SHARP = math.radians(9.0)
@@ -26,10 +26,13 @@ _AUDIBLE = 0.2
 _HANGOVER_S = 0.15
 _MASKED_S = 0.22
 """A talker who is not heard counts as speaking for this much longer while another drowns them."""
+
+# Two talkers are one if they are this near, or this many sigmas, and neither is likelier to walk.
 _SAME_PLACE = math.radians(7.0)
 _SAME_SIGMAS = 1.5
 _STANDSTILL = 0.2
 
+# The floor passes when a claim has beaten the holder's by a margin, for long enough.
 _INTERRUPTION = 4.0
 _HABIT_S = 1.0
 _TAKES_FLOOR = 0.12

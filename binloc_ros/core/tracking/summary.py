@@ -13,6 +13,7 @@ _SIDE_SURE = 0.95
 _SAME_DIRECTION = math.radians(7.0)
 """Two sides that are nearer each other than this leave nothing open."""
 _ALARM = 0.7
+"""The dissent that first opens a settled side again, and the probability that it then has."""
 _WHEN_ALARMED = 0.75
 
 
