@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from binloc_ros.core.settings import Settings, setting
 
 TRAINING_STEPS = 13_000
-ADAPTING_STEPS = 800
+ADAPTING_STEPS = 600
 
 
 @dataclass(frozen=True)
