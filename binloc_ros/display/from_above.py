@@ -13,6 +13,7 @@ INK = "#212529"
 _MOST_MOMENTS = 4
 _FACED = np.radians(12.0)
 _TURNED = np.radians(3.0)
+_PLAIN_TURN = np.radians(35.0)
 
 
 def moments(states: dict[int, TrackState]) -> list[tuple[int, str]]:
@@ -31,9 +32,9 @@ def moments(states: dict[int, TrackState]) -> list[tuple[int, str]]:
         elif speaker.side_open:
             continue
         elif doubt and speaker.id == doubt.current:
-            if len(found) == 1:
-                turned = abs(wrap(state.head - doubt.head)) > _TURNED
-                found["a turn settles it" if turned else "listening settles it"] = key
+            turn = abs(wrap(state.head - doubt.head))
+            if len(found) == 1 and (is_still or turn > _PLAIN_TURN):
+                found["a turn settles it" if turn > _TURNED else "listening settles it"] = key
         elif is_still and abs(wrap(speaker.azimuth - state.head)) < _FACED:
             found.setdefault(f"facing talker {speaker.id}", key)
     return [(key, caption) for caption, key in found.items()][:_MOST_MOMENTS]

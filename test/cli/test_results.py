@@ -127,7 +127,7 @@ def test_the_demo_finds_and_faces_every_talker(binloc, tmp_path):
     records = binloc("demo", "--out", tmp_path, "--json").records
     first = next(record["talkers"][0] for record in records if record["talkers"])
     assert first["side_open"]
-    moments = {5.0: 135, 8.9: 35, 13.2: -50, 19.0: 135}
+    moments = {5.0: 135, 8.9: 35, 11.4: -85, 19.0: 135}
     for time_s, azimuth in moments.items():
         assert speaker_at(records, time_s)["azimuth_deg"] == pytest.approx(azimuth, abs=10)
         assert records[round(time_s * 25)]["head_deg"] == pytest.approx(azimuth, abs=15)

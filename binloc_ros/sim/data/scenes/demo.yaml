@@ -17,7 +17,7 @@ talkers:
       - {start_s: 6.0, sound: cards_5}
       - {start_s: 14.2, sound: cards_2}
   - name: right
-    azimuth_deg: -50
+    azimuth_deg: -85
     level_db: -36
     speech:
       - {start_s: 9.7, sound: orders_1}
