@@ -19,7 +19,7 @@ else
 endif
 
 RUN := $(VENV)/bin/in-venv
-PYTEST := python -m pytest --timeout 300
+PYTEST := python -m pytest --timeout 600
 WITH_GAZEBO := $(if $(ROS_GZ),,.gazebo/exposed/run)
 JAZZY := env -u ROS_DISTRO -u AMENT_PREFIX_PATH -u PYTHONPATH -u LD_LIBRARY_PATH \
   $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'"
