@@ -13,8 +13,8 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 HERE = Path(__file__).parent
 BINLOC = [sys.executable, "-m", "binloc_ros"]
@@ -29,20 +29,31 @@ Row = tuple[str, float, str, float | None]
 """What was measured, its value, its unit and its target."""
 
 
-def run(*words: object, **variables: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes that a `binloc` command takes."""
+class Cost(NamedTuple):
+    """What a command took."""
+
+    seconds: float
+    cpu_s: float
+    peak_mb: float
+
+    def row(self, label: str, target: float | None) -> Row:
+        return label, self.seconds, f"s ({rounded(self.cpu_s)} of CPU)", target
+
+
+def run(*words: object, **variables: str) -> Cost:
+    """Run `binloc` with these arguments and environment variables."""
     began = time.perf_counter()
     command = [*BINLOC, *map(str, words)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=AS_A_USER | variables) as child:
-        _, status, usage = os.wait4(child.pid, 0)
+        _, status, use = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return Cost(time.perf_counter() - began, use.ru_utime + use.ru_stime, use.ru_maxrss / 1024)
 
 
-def typical(*words: object) -> float:
-    """The median time of five runs, after one that fills the caches."""
-    return median([run(*words)[0] for _ in range(6)][1:])
+def typical(*words: object) -> Cost:
+    """The median of five runs, after one that fills the caches."""
+    return sorted([run(*words) for _ in range(6)][1:])[2]
 
 
 def script(name: str, *words: object, **variables: str) -> list[Row]:
@@ -65,11 +76,10 @@ def start_up(folder: Path) -> Iterator[Row]:
     """Starting"""
     script("speed_inputs.py", folder, 3)
     short = folder / "3.wav"
-    yield "`binloc --help`", typical("--help"), "s", 0.2
-    yield "`binloc localise` on a 3 s file", typical("localise", short), "s", 1
-    yield "`binloc track` on a 3 s file", typical("track", short), "s", None
-    seconds, _ = run("track", short, NUMBA_CACHE_DIR=str(folder / "cache"))
-    yield "The first `binloc track`, which compiles", seconds, "s", 15
+    yield typical("--help").row("`binloc --help`", 0.2)
+    yield typical("localise", short).row("`binloc localise` on a 3 s file", 1)
+    cold = run("track", short, NUMBA_CACHE_DIR=str(folder / "cache"))
+    yield cold.row("The first `binloc track`, which compiles", 15)
 
 
 def long(folder: Path) -> Iterator[Row]:
@@ -80,11 +90,9 @@ def long(folder: Path) -> Iterator[Row]:
         for seconds, length in ((360, "Six minutes"), (3600, "An hour")):
             stem = folder / str(seconds)
             file = [f"{stem}.wav", "--head-angles", f"{stem}.csv"]
-            spent, megabytes = run(
-                "track", "--json", *(file if kind == "file" else [f"{stem}.bag"])
-            )
-            yield f"{length} as a {kind}", spent, "s", 25 if seconds == 3600 else None
-            yield f"{length} as a {kind}, peak memory", megabytes, "MB", 300
+            cost = run("track", "--json", *(file if kind == "file" else [f"{stem}.bag"]))
+            yield cost.row(f"{length} as a {kind}", 25 if seconds == 3600 else None)
+            yield f"{length} as a {kind}, peak memory", cost.peak_mb, "MB", 300
 
 
 def train(folder: Path) -> Iterator[Row]:
@@ -94,12 +102,11 @@ def train(folder: Path) -> Iterator[Row]:
         return
     head, speech = Path(data, "train/heads/kemar_tuberlin_3m.sofa"), Path(data, "train/speech")
     options = "--sofa", head, "--speech", speech, "--out", folder / "model.npz"
-    yield (
-        "`binloc train` for the paper's model",
-        run("train", "--model", "gmm", *options)[0],
-        "s",
-        180,
-    )
+    yield run("train", "--model", "gmm", *options).row("`binloc train` for the paper's model", 180)
+
+
+def rounded(value: float) -> str:
+    return f"{value:.{0 if value >= 30 else 1 if value >= 2 else 2}f}"
 
 
 def verdict(value: float, unit: str, target: float | None) -> str:
@@ -117,8 +124,7 @@ def main(names: list[str]) -> None:
         print(f"| {parts[name].__doc__} | Measured | Target |\n|---|---|---|", flush=True)
         with TemporaryDirectory() as folder:
             for label, value, unit, target in parts[name](Path(folder)):
-                digits = 0 if value >= 30 else 1 if value >= 2 else 2
-                cells = label, f"{value:.{digits}f} {unit}", verdict(value, unit, target)
+                cells = label, f"{rounded(value)} {unit}", verdict(value, unit, target)
                 print(f"| {' | '.join(cells)} |", flush=True)
         print()
 

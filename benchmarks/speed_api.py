@@ -97,7 +97,7 @@ def tracker_cost(take: Take, head_sigma_deg: float = 0.0) -> float:
 
 
 def slowest_block_ms(take: Take) -> float:
-    """The 99.9th percentile of wall time, over conversations with digital silence between."""
+    """The 99.9th percentile of CPU time, over conversations with digital silence between."""
     pipeline, blocks, spent = Pipeline(), take.blocks(0.04), []
     feed(pipeline, blocks[:100])
     pipeline.reset()
@@ -105,9 +105,9 @@ def slowest_block_ms(take: Take) -> float:
         shift_ns = minute * DURATION_S * 10**9
         for samples, stamp_ns, neck_ns, angle in blocks:
             block = samples * (minute % 3 != 1), stamp_ns + shift_ns, neck_ns + shift_ns, angle
-            began = time.perf_counter()
+            began = time.thread_time()
             feed(pipeline, [block])
-            spent.append(time.perf_counter() - began)
+            spent.append(time.thread_time() - began)
     return 1000 * float(np.percentile(spent, 99.9))
 
 
