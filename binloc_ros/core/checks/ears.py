@@ -119,8 +119,8 @@ def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
-    lag_s = np.median([abs(segment.match[0]) for segment in clear])
-    if lag_s > _WIDEST_ITD_S:
+    if np.mean([segment.is_apart(_WIDEST_ITD_S) for segment in clear]) > 0.5:
+        lag_s = np.median([abs(segment.match[0]) for segment in clear])
         yield Finding(
             "clocks",
             f"The ears are {lag_s * 1e3:.1f} ms apart, more than any head explains, so bearings "

@@ -80,10 +80,19 @@ class Segment:
         """
         return self._match(_PHASE_BAND)
 
-    @cached_property
+    @property
     def is_inverted(self) -> bool:
-        """At all frequencies: microphones whose bass rolls off unequally differ there alone."""
-        return self.match[1] < 0 and self._match(_ABOVE_BASS)[1] < 0
+        """In the bass and above it."""
+        return self.match[1] < 0 and self._match_above_bass[1] < 0
+
+    def is_apart(self, lag_s: float) -> bool:
+        """Whether the ears are more than this apart, in the bass and above it."""
+        return abs(self.match[0]) > lag_s and abs(self._match_above_bass[0]) > lag_s
+
+    @cached_property
+    def _match_above_bass(self) -> tuple[float, float]:
+        """A second opinion, since microphones that roll off unequally disagree in the bass."""
+        return self._match(_ABOVE_BASS)
 
     def _match(self, bins: slice) -> tuple[float, float]:
         coherence = (self.cross / (np.sqrt(self.left * self.right) + _TINY))[: bins.stop]
