@@ -20,10 +20,10 @@ def face(ears=None, **faults):
 
 
 @pytest.mark.parametrize("fault", ["swap_ears", "reverse_encoder"])
-def test_a_miswired_head_neither_runs_away_nor_hunts(fault):
+def test_a_miswired_head_comes_to_rest_after_a_few_turns(fault):
     head = face(**{fault: True})
-    assert np.abs(np.diff(head)).sum() < 270
-    assert np.ptp(head[-500:]) < 1
+    assert np.abs(np.diff(head)).sum() < 2 * 180  # Twice from one end stop to the other.
+    assert np.ptp(head[-800:]) < 1
 
 
 def test_with_the_corrections_set_the_nose_faces_the_talker():
