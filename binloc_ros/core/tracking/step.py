@@ -1,5 +1,6 @@
 """What a filter is given every 40 ms."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from binloc_ros.core.angles import AZIMUTH_COUNT
 STEP_FRAMES = 4
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Step:
     """What was heard: four rows of `Frames`."""
 
     probability: np.ndarray
