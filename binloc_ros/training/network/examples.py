@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from scipy import ndimage
@@ -37,10 +38,13 @@ class Batch:
 
 
 class Examples:
-    """An endless, seeded source of batches."""
+    """An endless, seeded source of batches. One room in `thin_every` is heard without bass."""
 
-    def __init__(self, heads: Population, sounds: Sounds, rng: np.random.Generator) -> None:
+    def __init__(
+        self, heads: Population, sounds: Sounds, rng: np.random.Generator, thin_every: int = 0
+    ) -> None:
         self._heads, self._sounds, self._rng = heads, sounds, rng
+        self._thin = cycle([turn == 1 for turn in range(thin_every)] or [False])
         self._stock: deque[Stems] = deque(maxlen=_STOCK)
         self._microphone_noise = rng.standard_normal((4 * LOOP, 2), np.float32)
         for _ in range(_STOCK // 4):
@@ -102,7 +106,8 @@ class Examples:
         return samples, stems.azimuth[talkers], held
 
     def _restock(self) -> None:
-        self._stock.append(render_stems(self._heads.draw(self._rng), self._sounds, self._rng))
+        head = self._heads.draw(self._rng)
+        self._stock.append(render_stems(head, self._sounds, self._rng, thin=next(self._thin)))
 
 
 def _answer(azimuth: np.ndarray, speaking: np.ndarray) -> np.ndarray:

@@ -25,7 +25,9 @@ _SHORT, _MEDIUM, _LONG = (80, 60), (48, 100), (20, 240)
 _BATCH_CYCLE = (_SHORT, _MEDIUM, _SHORT, _LONG)
 """Scenes and frames. Each long batch starts from the memories that the last one left, so that the
 network learns to run for ever."""
-_TRAINING_RATE, _ADAPTING_RATE = 4e-3, 1.5e-3
+_TRAINING_RATE, _FINISHING_RATE, _ADAPTING_RATE = 4e-3, 1e-3, 1.5e-3
+_FINISHING_SHARE = 1 / 14
+_THIN_EVERY = 3
 _ADULT_EAR_SPACING = 0.175
 
 
@@ -47,8 +49,26 @@ def train(
     weights += [0.05 * sum(weights) / len(plain)] * len(plain)
     population = Population([*heads, *plain], STRANGERS, weights)
 
+    last = round(steps * _FINISHING_SHARE)
+    main = 1 - last / steps
     examples = Examples(population, sounds, rng)
-    network = _fit(initial_weights(rng), examples, steps, _TRAINING_RATE, progress)
+    network = _fit(
+        initial_weights(rng),
+        examples,
+        steps - last,
+        _TRAINING_RATE,
+        lambda done: progress(main * done),
+    )
+    # Bass is the easiest sign of speech. Once all else is learnt, learn to do without it.
+    rng = np.random.default_rng([seed, 1])
+    examples = Examples(population, sounds, rng, _THIN_EVERY)
+    network = _fit(
+        network.to_arrays(),
+        examples,
+        last,
+        _FINISHING_RATE,
+        lambda done: progress(main + (1 - main) * done),
+    )
     model = NetworkModel(network.to_arrays(), population.expected)
     if not left_out:
         return model
@@ -61,7 +81,7 @@ def adapt(
 ) -> NetworkModel:
     """`model`, trained further on this head alone."""
     population = Population([head], ONE_HEAD)
-    examples = Examples(population, sounds, np.random.default_rng(seed))
+    examples = Examples(population, sounds, np.random.default_rng(seed), _THIN_EVERY)
     network = _fit(model.weights, examples, steps, _ADAPTING_RATE, progress)
     # The real head, in a real room, will differ from its measurements as a stranger's might.
     return replace(model, weights=network.to_arrays(), expected=population.expected)

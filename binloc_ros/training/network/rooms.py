@@ -39,9 +39,9 @@ class Stems:
     """Whether the head moves, which ties the loops to one clock."""
 
 
-def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> Stems:
-    """Put a head from a `Population` in a new room."""
-    room = _Room(head.responses, rng)
+def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator, *, thin: bool) -> Stems:
+    """Put a head from a `Population` in a new room. `thin` microphones have little bass."""
+    room = _Room(head.responses, rng, thin)
     turning = rng.random() < 0.45
     neck = _neck(rng) if turning else np.zeros(LOOP_FRAMES)
     heard, azimuths, speaking = [], [], []
@@ -60,7 +60,7 @@ def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> S
 
 
 class _Room:
-    def __init__(self, head: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(self, head: np.ndarray, rng: np.random.Generator, thin: bool) -> None:
         self._head, self._rng = head, rng
         self._anechoic = rng.random() < 0.15
         self._t60_s = rng.uniform(0.15, 1.1)
@@ -70,6 +70,9 @@ class _Room:
         self._channel = colouring(rng, LOOP_BINS, rng.uniform(0.5, 4))
         self._channel *= np.clip((cutoff - _HERTZ) / 300, 0, 1)
         self._channel *= _HERTZ**2 / (_HERTZ**2 + np.float32(rng.uniform(20, 150) ** 2))
+        if thin:
+            corner = np.float32(200 * 4 ** rng.random())
+            self._channel *= (_HERTZ / np.hypot(_HERTZ, corner)) ** np.float32(rng.uniform(1, 4))
         # What the ears make of sound from all round, above and below.
         field = fft.rfft(head[0, _nearest(_anywhere(rng, 96))], 2 * TAPS)
         covariance = np.einsum("dak,dbk->kab", field, field.conj()) / len(field)
