@@ -10,13 +10,18 @@ pytestmark = pytest.mark.data
 FLOORS = {
     # protocol: {(model, head movement, column): the least that is allowed}
     "paper": {
+        ("default", "still", "Accuracy"): 85,
+        ("default", "random turn", "Accuracy"): 91,
         ("gmm", "still", "Accuracy"): 84,
         ("gmm", "random turn", "Accuracy"): 87,
     },
     "all-round": {
+        ("default", "random turn", "Front"): 88,
+        ("default", "random turn", "Rear"): 83,
         ("gmm", "random turn", "All"): 65,
     },
     "count": {
+        ("default", "random turn", "F1"): 0.82,
         ("gmm", "random turn", "F1"): 0.57,
     },
 }
