@@ -1,6 +1,7 @@
 """The whole loop over real rclpy, started from the launch files."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from trajectory_msgs.msg import JointTrajectory
 from vision_msgs.msg import Detection3DArray
 
 from binloc_ros.core.angles import AZIMUTHS, wrap
+from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.detections import from_detections
 
@@ -34,11 +36,16 @@ class Watch:
 
 
 @pytest.mark.parametrize("split", ["false", "true"])
-def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(probe, scene_file, split):
+def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(
+    probe, scene_file, tmp_path, split
+):
+    # The network has trained on the simulated head and can tell its sides apart, so forbid that.
+    trained, model = load_model(), tmp_path / "no_side.npz"
+    save_model(model, replace(trained, model=replace(trained.model, side_trust=0.0)))
     watch = Watch(probe)
     scene = scene_file(140, duration_s=10)
     # The neck stays still until every node is up and has heard the talker.
-    with launch("sim.launch.xml", scene=scene, split=split, policy="off") as run:
+    with launch("sim.launch.xml", scene=scene, split=split, policy="off", model=model) as run:
         probe.wait_until(lambda: sum(bool(x.detections) for x in watch.talkers) > 10)
         talker = from_detections(watch.talkers[-1]).talkers[0]
         assert talker.side_open
@@ -46,7 +53,7 @@ def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(probe, scene
             [40, 140], abs=12
         )
         heard = frames_of(watch.posteriors).intensity.sum(axis=0)
-        assert min(heard[near(AZIMUTHS, side)].sum() for side in (40, 140)) > 0.02 * heard.sum()
+        assert min(heard[near(AZIMUTHS, side)].sum() for side in (40, 140)) > 0.2 * heard.sum()
         assert not watch.commands
 
         assert probe.set_parameter("head_controller", policy="resolve").successful
