@@ -153,10 +153,11 @@ def test_a_live_run_its_replay_and_the_command_line_agree(probe, blocks, rosbag2
 def test_a_bag_looped_three_times_gives_the_same_bearings_on_each_pass(probe, bag, rosbag2):
     talkers = probe.subscribe(Detection3DArray, "talkers")
     with launch("replay.launch.xml", env=rosbag2, bag=bag, rate=2, loop="true", delay=1) as run:
-        probe.wait_until(lambda: ended(talkers, 10**9, count=3))
+        probe.wait_until(lambda: ended(talkers, 10**9, count=4))
         run.interrupt(PATIENCE_S)
     offline = tracked(bag)
-    for track in passes(talkers, 10**9)[:3]:
+    # Playing may begin before the nodes and the probe are ready, so the first pass is left out.
+    for track in passes(talkers, 10**9)[1:4]:
         assert_agree(track, offline)
 
 
