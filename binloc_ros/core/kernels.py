@@ -1,4 +1,8 @@
-"""How hot loops are compiled."""
+"""How hot loops are compiled: kernels, which Python calls, and the subroutines that they call.
+
+Neither may make an array, so callers pass in room to work in. In return no references are counted,
+which makes calls, slices and the compiler faster.
+"""
 
 import zlib
 from collections.abc import Callable
@@ -7,20 +11,53 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
+
+Record = Any
+"""One element of a structured array, whose fields kernels read as attributes."""
+
+_OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_CACHE_LINE_BYTES = 64
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """`numba.njit`, cached on disk and free to vectorise. Kernels must not meet NaN or infinity."""
+    """`numba.njit`, cached on disk. Only with `fastmath=False` may it meet NaN or infinity."""
     if function is None:
         return partial(kernel, **options)
-    # numba renews a cached kernel only when its own file changes, though it may call kernels from
-    # the files beside it. With their checksum in its name, an upgrade never runs stale code.
+    # numba renews a cached kernel only when its own file changes, though it may call subroutines
+    # from the files beside it. With their checksum in its name, an upgrade never runs stale code.
     function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
-    options = {"fastmath": True, "error_model": "numpy", "nogil": True, **options}
+    options = {**_OPTIONS, **options}
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         return numba.njit(function, **options)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Compiled only as part of a kernel. From Python it runs as it is written."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
+    """As `np.zeros`, but starting on a cache line, from which vectors load up to a third faster."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + _CACHE_LINE_BYTES, np.uint8)
+    start = -spare.ctypes.data % _CACHE_LINE_BYTES
+    return spare[start : start + size].view(dtype).reshape(shape)
+
+
+def _assign(_: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, records: Any) -> None:
+        cgutils.raw_memmove(builder, *records, context.get_constant(numba.intp, 1), target.size)
+
+    return numba.void(target, target), generate
+
+
+assign = intrinsic(_assign)
+"""`assign(target, source)` copies a record in a kernel. numba's own `=` goes byte by byte."""
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import kernel, subroutine
 from binloc_ros.sim.render import FADE_IN, Convolver, HeadFilters, partition
 from binloc_ros.sim.scene import Room
 
@@ -126,6 +126,6 @@ def _reflect(
                         left_of[k] += second * sample
 
 
-@kernel
+@subroutine
 def _image(coordinate: float, rooms_away: int, size: float) -> float:
     return rooms_away * size + (size - coordinate if rooms_away % 2 else coordinate)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import kernel, subroutine
 
 _SETTLING_FRAMES = 2
 """Frames at the start of a stream in which the window and the filters are still filling."""
@@ -69,12 +69,12 @@ def _detect(energy: np.ndarray, first_age: int, levels: np.ndarray, activity: np
             activity[frame] = max(activity[frame], _FALL_WEIGHT * _probability(fall_db))
 
 
-@kernel
+@subroutine
 def _past_margin_db(ratio: float) -> float:
     return 10 * np.log10(ratio) - _MARGIN_DB if ratio > 10 ** (_MARGIN_DB / 10) else 0.0
 
 
-@kernel
+@subroutine
 def _probability(change_db: float) -> float:
     odds = (change_db / _EVEN_ODDS_DB) ** 6
     return odds / (1 + odds) if odds > 1e-6 else 0.0

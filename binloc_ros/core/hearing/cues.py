@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE
-from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.gammatone import GammatoneBank, erb_spaced
 from binloc_ros.core.hearing.peaks import vertex
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import aligned_zeros, kernel, subroutine
 
 BANDS = 32
 CENTRES_HZ = erb_spaced(80.0, 5000.0, BANDS)
@@ -92,7 +91,7 @@ def _extract(
         last_hop = hop
 
 
-@kernel
+@subroutine
 def _window(hop: np.ndarray, window: np.ndarray, windowed: np.ndarray) -> None:
     for time in range(HOP_SAMPLES):
         weight = window[time]
@@ -100,7 +99,7 @@ def _window(hop: np.ndarray, window: np.ndarray, windowed: np.ndarray) -> None:
             windowed[time * _ROW + lane] = weight * hop[time * _ROW + lane]
 
 
-@kernel
+@subroutine
 def _measure_and_centre(work: np.ndarray) -> None:
     """Sum the frame's energy in each band and ear, and then remove its mean."""
     for block in range(FRAME_SAMPLES // 4):
@@ -114,7 +113,7 @@ def _measure_and_centre(work: np.ndarray) -> None:
             work[_FRAME + time * _ROW + lane] -= work[_SUM + lane] / np.float32(FRAME_SAMPLES)
 
 
-@kernel
+@subroutine
 def _cross_correlate(work: np.ndarray) -> None:
     """Three lags and five samples at a time, which share most of what they load.
 
@@ -135,7 +134,7 @@ def _cross_correlate(work: np.ndarray) -> None:
                 work[at], work[at + BANDS], work[at + 2 * BANDS] = first, second, third
 
 
-@kernel
+@subroutine
 def _best_lag(work: np.ndarray, band: int) -> float:
     """By how many samples the right ear trails: the largest correlation, refined by a parabola."""
     correlation = work[_CORRELATION + band :: BANDS]

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import subroutine
 
 PANEL = 16
 """Outputs are computed this many at a time."""
@@ -21,7 +21,7 @@ def pack(weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
     return panels.astype(np.float32).ravel()
 
 
-@kernel
+@subroutine
 def dense(
     weights: np.ndarray, shape: np.ndarray, x: np.ndarray, stride: int, rows: int, y: np.ndarray
 ) -> None:
@@ -31,63 +31,69 @@ def dense(
     `stride` apart; where they overlap, the layer is a convolution.
     """
     at, groups, inputs, outputs = shape[0], shape[1], shape[2], shape[3]
-    width = groups * outputs
+    width, size = groups * outputs, (inputs + 1) * PANEL
     for column in range(0, width, PANEL):
-        start = column // outputs * inputs
+        panel, start = at + column // PANEL * size, column // outputs * inputs
         for row in range(0, rows - 3, 4):
-            _four_rows(
-                weights, at, inputs, x, row * stride + start, stride, y, row * width + column, width
-            )
+            x_at, y_at = row * stride + start, row * width + column
+            _four(inputs, weights, panel, 0, x, x_at, stride, y, y_at, width)
+    # Alone, a panel of one row would wait on its own sums. The last may pair with itself.
+    for column in range(0, width, 2 * PANEL):
+        panel, start = at + column // PANEL * size, column // outputs * inputs
+        step = column + PANEL < width
+        x_step = (column + step * PANEL) // outputs * inputs - start
         for row in range(rows - rows % 4, rows):
-            _one_row(
-                weights, at, inputs, x, row * stride + start, stride, y, row * width + column, width
-            )
-        at += (inputs + 1) * PANEL
+            x_at, y_at = row * stride + start, row * width + column
+            _two(inputs, weights, panel, step * size, x, x_at, x_step, y, y_at, step * PANEL)
 
 
-def _tile(rows: int) -> Any:
-    """One panel for `rows` rows, with the sums held in vector registers.
+def _tile(count: int) -> Any:
+    """`count` products of a row and a panel, with their sums held in vector registers.
 
-    numba will not arrange that from a plain loop, which runs at half the speed. The vectors are
-    LLVM's, so this suits any processor.
+    After the number of inputs come the weights, x and y, each with a start and a step. numba will
+    not arrange this from a plain loop, which runs at half the speed. The vectors are LLVM's, so
+    they suit any processor.
     """
     vector = ir.VectorType(ir.FloatType(), PANEL)
     fuse = ("contract",)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        weights, at, inputs, x, x_at, x_stride, y, y_at, y_stride = args
+        inputs, weights, x, y = args[0], args[1:4], args[4:7], args[7:]
+        number = inputs.type
 
-        def address(array: Any, start: Any, index: Any, stride: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, array).data
-            return builder.gep(data, [builder.add(start, builder.mul(index, stride))])
+        def address(operand: Any, product: int, offset: Any) -> Any:
+            array, start, step = operand
+            data = context.make_array(signature.args[1])(context, builder, array).data
+            start = builder.add(start, builder.mul(number(product), step))
+            return builder.gep(data, [builder.add(start, offset)])
 
-        def panel(*where: Any) -> Any:
-            return builder.bitcast(address(*where), vector.as_pointer())
+        def panel(operand: Any, product: int, line: Any) -> Any:
+            first = address(operand, product, builder.mul(line, number(PANEL)))
+            return builder.bitcast(first, vector.as_pointer())
 
         def splat(value: Any) -> Any:
             first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
             return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), PANEL)(None))
 
-        number = at.type
-        bias = builder.load(panel(weights, at, number(0), number(PANEL)), align=4)
-        sums = [cgutils.alloca_once_value(builder, bias) for _ in range(rows)]
+        biases = [builder.load(panel(weights, i, number(0)), align=4) for i in range(count)]
+        sums = [cgutils.alloca_once_value(builder, bias) for bias in biases]
         with cgutils.for_range(builder, inputs) as loop:
             line = builder.add(loop.index, number(1))
-            weight = builder.load(panel(weights, at, line, number(PANEL)), align=4)
-            for row, total in enumerate(sums):
-                source = address(x, builder.add(x_at, loop.index), number(row), x_stride)
-                product = builder.fmul(splat(builder.load(source)), weight, flags=fuse)
-                builder.store(builder.fadd(builder.load(total), product, flags=fuse), total)
-        for row, total in enumerate(sums):
-            builder.store(builder.load(total), panel(y, y_at, number(row), y_stride), align=4)
+            for i, total in enumerate(sums):
+                weight = builder.load(panel(weights, i, line), align=4)
+                value = splat(builder.load(address(x, i, loop.index)))
+                term = builder.fmul(value, weight, flags=fuse)
+                builder.store(builder.fadd(builder.load(total), term, flags=fuse), total)
+        for i, total in enumerate(sums):
+            builder.store(builder.load(total), panel(y, i, number(0)), align=4)
 
     @intrinsic
     def tile(
-        _: Any, w: Any, at: Any, n: Any, x: Any, i: Any, di: Any, y: Any, j: Any, dj: Any
+        _: Any, n: Any, w: Any, k: Any, dk: Any, x: Any, i: Any, di: Any, y: Any, j: Any, dj: Any
     ) -> Any:
-        return types.void(*(types.float32[::1], types.intp, types.intp) * 3), generate
+        return types.void(types.intp, *(types.float32[::1], types.intp, types.intp) * 3), generate
 
     return tile
 
 
-_four_rows, _one_row = _tile(4), _tile(1)
+_four, _two = _tile(4), _tile(2)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from binloc_ros.core.frames import SAMPLE_RATE
-from binloc_ros.core.hearing.aligned import aligned_zeros
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import aligned_zeros, kernel
 
 # Glasberg and Moore's equivalent rectangular bandwidth: ERB = 24.7 Hz + frequency / 9.26449.
 _NARROWEST_HZ = 24.7
@@ -37,7 +36,7 @@ class GammatoneBank:
         self.centres_hz = centres_hz
         groups = -(-len(centres_hz) // _GROUP)
         design = _design(np.resize(centres_hz, groups * _GROUP)).reshape(-1, groups, _GROUP)
-        self._filters = aligned_zeros(2, groups, _ROWS)
+        self._filters = aligned_zeros((2, groups, _ROWS))
         self._filters[..., :_STATE_1] = design.swapaxes(0, 1).reshape(groups, -1)
 
     def push(self, samples: np.ndarray) -> np.ndarray:

@@ -10,10 +10,9 @@ import numpy as np
 from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.frames import HOP_SAMPLES, Frames
 from binloc_ros.core.hearing.activity import ActivityDetector
-from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.cues import BANDS, CueExtractor, Cues
 from binloc_ros.core.hearing.peaks import find_peaks
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import aligned_zeros, kernel, subroutine
 from binloc_ros.core.turning.phantoms import average_across_turn
 
 THETA = 0.05
@@ -73,7 +72,8 @@ class GmmModel:
     def frame_posterior(self, cues: Cues) -> np.ndarray:
         """float32 [frames, 72]: equation 3, the normalised product of the bands' likelihoods."""
         posterior = np.empty((len(cues.energy), AZIMUTH_COUNT), np.float32)
-        _frame_posterior(cues.features, cues.energy, self._components, posterior)
+        work = np.ones(posterior.shape), np.empty(AZIMUTH_COUNT, np.float32)
+        _frame_posterior(cues.features, cues.energy, self._components, *work, posterior)
         return posterior
 
     def directions(self, frames: Frames, head: np.ndarray, talkers: int | None) -> np.ndarray:
@@ -98,7 +98,7 @@ class GmmModel:
 
         2 ** (log2_peak - (itd * itd_scale - itd_shift)**2 - (ild * ild_scale - ild_shift)**2).
         """
-        components = aligned_zeros(BANDS, self.weights.shape[-1], 5, AZIMUTH_COUNT)
+        components = aligned_zeros((BANDS, self.weights.shape[-1], 5, AZIMUTH_COUNT))
         rows = components.transpose(2, 0, 3, 1)
         for cue in range(self.means.shape[-1]):
             rows[2 * cue] = np.sqrt(np.log2(np.e) / (2 * self.variances[..., cue]))
@@ -132,10 +132,13 @@ class GmmListener:
 
 @kernel
 def _frame_posterior(
-    features: np.ndarray, energy: np.ndarray, components: np.ndarray, posterior: np.ndarray
+    features: np.ndarray,
+    energy: np.ndarray,
+    components: np.ndarray,
+    product: np.ndarray,
+    likelihood: np.ndarray,
+    posterior: np.ndarray,
 ) -> None:
-    product = np.ones(posterior.shape)
-    likelihood = np.empty(AZIMUTH_COUNT, np.float32)
     for band in range(BANDS):
         for frame in range(len(posterior)):
             if energy[frame, band] > 0:
@@ -151,7 +154,7 @@ def _frame_posterior(
             posterior[frame, azimuth] = max(product[frame, azimuth] / total, 1e-30)
 
 
-@kernel
+@subroutine
 def _likelihood(itd: float, ild: float, components: np.ndarray, likelihood: np.ndarray) -> None:
     """Equation 1 for one time-frequency unit and every azimuth."""
     for azimuth in range(AZIMUTH_COUNT):
@@ -164,7 +167,7 @@ def _likelihood(itd: float, ild: float, components: np.ndarray, likelihood: np.n
             likelihood[azimuth] += _exp2(exponent)
 
 
-@kernel(inline="always")
+@subroutine
 def _exp2(exponent: np.float32) -> np.float32:
     """2 ** exponent to one part in 10,000, in a form that vectorises, unlike the C library's."""
     clipped = max(exponent, np.float32(-100))

@@ -80,16 +80,14 @@ class NetworkListener:
 
     def __init__(self, model: NetworkModel) -> None:
         self._cues = SpectralCues(model.expected, familiar=model.familiar)
-        self._weights = network_layers.packed(model.weights)
+        self._layers = network_layers.Layers(model.weights)
         self._side_trust = np.float32(model.side_trust)
-        self.reset()
         self.push(np.empty((0, 2), np.float32))
 
     def reset(self) -> None:
         """Forget all audio so far."""
         self._cues.reset()
-        self._state = np.zeros(network_layers.STATE_SHAPE, np.float32)
-        self._heard = 0
+        self._layers.reset()
 
     def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Probability, activity and count for each hop."""
@@ -104,11 +102,7 @@ class NetworkListener:
         if len(hops) > _LONGEST_PUSH:
             pieces = np.split(hops, range(_LONGEST_PUSH, len(hops), _LONGEST_PUSH))
             return np.concatenate([self.logits(piece) for piece in pieces])
-        bands, votes = self._cues.push(hops)
-        logits = np.empty((len(votes), 2, LATERAL_COUNT), np.float32)
-        network_layers.forward(*self._weights, bands, votes, self._heard, self._state, logits)
-        self._heard += len(logits)
-        return logits
+        return self._layers.push(*self._cues.push(hops))
 
 
 _FRONT = np.searchsorted(AZIMUTHS, LATERALS - 1e-6)

@@ -14,11 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from binloc_ros.core.hearing.aligned import aligned_zeros
 from binloc_ros.core.hearing.dense import dense, pack
 from binloc_ros.core.hearing.spectral_cues import BAND_INPUTS, BANDS
 from binloc_ros.core.hearing.votes import LATERAL_COUNT, VOTES
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import Record, aligned_zeros, kernel, subroutine
 
 STRIDE = 2
 SCENE, UNITS, MEMORY, HINTS = 64, 32, 16, 2
@@ -47,7 +46,6 @@ SHAPES: dict[str, tuple[int, ...]] = {
     "verdict": (2, 3 * UNITS),
 }
 """Every array of weights. `places` lets the shared layers know which angle they are at."""
-STATE_SHAPE = (STRIDE, SCENE + (LATERAL_COUNT + 2) * MEMORY)
 
 _SIZES = [groups * (inputs + 1) * outputs for groups, inputs, outputs in LAYERS.values()]
 _LAYOUT = np.column_stack([np.cumsum([0, *_SIZES[:-1]]), list(LAYERS.values())])
@@ -60,117 +58,124 @@ _WIDEST = int(_BAND[1] * _BAND[3])
 _ONE = np.intp(1)
 """For a plain 1, numba would compile `dense` once more."""
 
+_WORK = np.dtype(
+    [  # `memory` and `units` have an empty angle at either end, so that all have two neighbours.
+        ("scene", "f4", (STRIDE, SCENE)),
+        ("memory", "f4", (STRIDE, (LATERAL_COUNT + 2) * MEMORY)),
+        ("units", "f4", (LATERAL_COUNT + 2) * UNITS),
+        ("first", "f4", _BATCH * _WIDEST),
+        ("second", "f4", _BATCH * _WIDEST),
+        ("third", "f4", LATERAL_COUNT * 3 * MEMORY),
+        ("mean", "f4", UNITS),
+        ("rivals", "f4", MEMORY),
+    ]
+)
 
-def packed(arrays: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first three arguments of `forward`."""
-    layers = [pack(arrays[f"{name}_weight"], arrays[f"{name}_bias"]) for name in LAYERS]
-    weights = np.concatenate(layers, out=aligned_zeros(sum(_SIZES)))
-    return weights, arrays["places"].reshape(2, -1), arrays["verdict"]
 
+class Layers:
+    """The weights as the kernels read them, and their memory of one stream."""
 
-@kernel
-def forward(
-    weights: np.ndarray,
-    places: np.ndarray,
-    verdict: np.ndarray,
-    bands: np.ndarray,
-    votes: np.ndarray,
-    heard: int,
-    state: np.ndarray,
-    logits: np.ndarray,
-) -> None:
-    """Logits [frames, 2, LATERAL_COUNT] of "a talker is here" and of "in front".
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        layers = [pack(arrays[f"{name}_weight"], arrays[f"{name}_bias"]) for name in LAYERS]
+        self._weights = np.concatenate(layers, out=aligned_zeros(sum(_SIZES)))
+        self._by_angle = arrays["places"].reshape(2, -1), arrays["verdict"]
+        self.reset()
 
-    `heard` frames came before these, and left `state`.
-    """
-    summary = np.empty((_BATCH, _SUMMARY[3]), np.float32)
-    context = np.empty((_BATCH, _CONTEXT[3]), np.float32)
-    for start in range(0, len(logits), _BATCH):
-        _scene_path(weights, bands[start : start + _BATCH], heard + start, state, summary, context)
-        for frame in range(start, min(start + _BATCH, len(logits))):
-            now, lately = summary[frame - start, SCENE:], context[frame - start]
-            memory = state[(heard + frame) % STRIDE, SCENE:]
-            _angle_path(weights, places, verdict, votes[frame], now, lately, memory, logits[frame])
+    def reset(self) -> None:
+        """Forget all frames so far."""
+        self._work = aligned_zeros(1, _WORK)
+        self._heard = 0
+
+    def push(self, bands: np.ndarray, votes: np.ndarray) -> np.ndarray:
+        """Logits [frames, 2, LATERAL_COUNT] of "a talker is here" and of "in front"."""
+        frames, stream = len(votes), (self._weights, self._work, self._heard)
+        summary = np.empty((frames, SCENE + UNITS + _PER_ANGLE), np.float32)
+        context = np.empty((frames, UNITS + _PER_ANGLE), np.float32)
+        _scene_path(*stream, bands.ravel(), summary.ravel(), context.ravel())
+        logits = np.empty((frames, 2, LATERAL_COUNT), np.float32)
+        _angle_path(*stream, *self._by_angle, votes, summary, context, logits)
+        self._heard += frames
+        return logits
 
 
 @kernel
 def _scene_path(
-    weights: np.ndarray, bands: np.ndarray, heard: int, state: np.ndarray,
-    summary: np.ndarray, context: np.ndarray,
+    weights: np.ndarray, works: np.ndarray, heard: int,
+    bands: np.ndarray, summary: np.ndarray, context: np.ndarray,
 ) -> None:  # fmt: skip
     """Several frames at a time, so that the large layers are read from memory only once."""
-    frames = len(bands)
-    first, second = np.empty(_BATCH * _WIDEST, np.float32), np.empty(_BATCH * _WIDEST, np.float32)
-    dense(weights, _BAND, bands.reshape(-1), _BAND[1] * _BAND[2], frames, first)
-    _rectify(first[: frames * _WIDEST])
-    dense(weights, _REGION, first, _REGION[1] * _REGION[2], frames, second)
-    _rectify(second[: frames * _SUMMARY[2]])
-    dense(weights, _SUMMARY, second, _SUMMARY[2], frames, summary.reshape(-1))
-    dense(weights, _SCENE_INPUT, summary.reshape(-1), _SUMMARY[3], frames, first)
-    from_state = np.empty(3 * SCENE, np.float32)
-    for frame in range(frames):
-        scene = state[(heard + frame) % STRIDE, :SCENE]
-        dense(weights, _SCENE_STATE, scene, _SCENE_STATE[2], _ONE, from_state)
-        _remember(first[frame * 3 * SCENE :], from_state, scene, _SCENE_STATE[2])
-        for unit in range(SCENE):
-            second[frame * SCENE + unit] = scene[unit]
-    dense(weights, _CONTEXT, second, _CONTEXT[2], frames, context.reshape(-1))
+    work, total, cues = works[0], len(context) // _CONTEXT[3], _BAND[1] * _BAND[2]
+    first, second, third = work.first[:], work.second[:], work.third[:]  # As `dense` takes them.
+    for start in range(0, total, _BATCH):
+        frames, now = min(total - start, _BATCH), summary[start * _SUMMARY[3] :]
+        dense(weights, _BAND, bands[start * cues :], cues, frames, first)
+        _rectify(first, frames * _WIDEST)
+        dense(weights, _REGION, first, _REGION[1] * _REGION[2], frames, second)
+        _rectify(second, frames * _SUMMARY[2])
+        dense(weights, _SUMMARY, second, _SUMMARY[2], frames, now)
+        dense(weights, _SCENE_INPUT, now, _SUMMARY[3], frames, first)
+        for frame in range(frames):
+            scene = work.scene[(heard + start + frame) % STRIDE]
+            dense(weights, _SCENE_STATE, scene, _SCENE_STATE[2], _ONE, third)
+            _remember(first[frame * 3 * SCENE :], third, scene, _SCENE_STATE[2])
+            for unit in range(SCENE):
+                second[frame * SCENE + unit] = scene[unit]
+        dense(weights, _CONTEXT, second, _CONTEXT[2], frames, context[start * _CONTEXT[3] :])
 
 
 @kernel
 def _angle_path(
-    weights: np.ndarray, places: np.ndarray, verdict: np.ndarray, votes: np.ndarray,
-    now: np.ndarray, lately: np.ndarray, memory: np.ndarray, logits: np.ndarray,
+    weights: np.ndarray, works: np.ndarray, heard: int, places: np.ndarray, verdict: np.ndarray,
+    votes: np.ndarray, summary: np.ndarray, context: np.ndarray, logits: np.ndarray,
 ) -> None:  # fmt: skip
-    """One frame. `now` and `lately` come from the scene path, before and after its memory.
+    """`summary` and `context` come from the scene path, before and after its memory."""
+    work, angles, wide, narrow = works[0], votes.shape[1], _RIVALS[2], _RIVALS[3]
+    inputs, from_input, from_state = work.first[:], work.second[:], work.third[:]
+    units, mean, rivals = work.units[:], work.mean[:], work.rivals[:]
+    for frame in range(len(logits)):
+        now, lately = summary[frame, SCENE:], context[frame]
+        memory = work.memory[(heard + frame) % STRIDE]
 
-    `units` and `memory` have an empty angle at either end, so that all have two neighbours.
-    """
-    f32 = np.float32
-    angles, wide, narrow = len(votes), _RIVALS[2], _RIVALS[3]
-    inputs, units = np.empty(angles * (VOTES + HINTS), f32), np.zeros((angles + 2) * UNITS, f32)
-    from_input, from_state = np.empty(angles * 3 * MEMORY, f32), np.empty(angles * 3 * MEMORY, f32)
-    mean, rivals = np.empty(UNITS, f32), np.empty(MEMORY, f32)
-
-    # What this frame says for each angle.
-    for angle in range(LATERAL_COUNT):
-        for unit in range(VOTES):
-            inputs[angle * (VOTES + HINTS) + unit] = votes[angle, unit]
-        for unit in range(HINTS):
-            inputs[angle * (VOTES + HINTS) + VOTES + unit] = now[UNITS + angle * HINTS + unit]
-    dense(weights, _EVIDENCE, inputs, _EVIDENCE[2], angles, units[UNITS:])
-    _activate(units[UNITS:], places[0], now, mean)
-
-    # Set it against the neighbours and against all the other angles, and remember it.
-    dense(weights, _NEIGHBOURS, units, wide, angles, inputs)
-    dense(weights, _RIVALS, mean, wide, _ONE, rivals)
-    for angle in range(LATERAL_COUNT):
-        for unit in range(MEMORY):
-            inputs[angle * MEMORY + unit] += rivals[unit]
-    dense(weights, _MEMORY_INPUT, inputs, narrow, angles, from_input)
-    dense(weights, _MEMORY_STATE, memory[MEMORY:], narrow, angles, from_state)
-    _remember(from_input, from_state, memory[MEMORY:-MEMORY], narrow)
-
-    # Decide.
-    dense(weights, _BELIEF, memory, narrow, angles, units[UNITS:])
-    _activate(units[UNITS:], places[1], lately, mean)
-    for output in range(2):
+        # What this frame says for each angle.
         for angle in range(LATERAL_COUNT):
-            total = lately[UNITS + output * LATERAL_COUNT + angle]
-            for unit in range(3 * UNITS):
-                total += units[angle * UNITS + unit] * verdict[output, unit]
-            logits[output, angle] = total
+            for unit in range(VOTES):
+                inputs[angle * (VOTES + HINTS) + unit] = votes[frame, angle, unit]
+            for unit in range(HINTS):
+                inputs[angle * (VOTES + HINTS) + VOTES + unit] = now[UNITS + angle * HINTS + unit]
+        dense(weights, _EVIDENCE, inputs, _EVIDENCE[2], angles, units[UNITS:])
+        _activate(work, places[0], now)
+
+        # Set it against the neighbours and against all the other angles, and remember it.
+        dense(weights, _NEIGHBOURS, units, wide, angles, inputs)
+        dense(weights, _RIVALS, mean, wide, _ONE, rivals)
+        for angle in range(LATERAL_COUNT):
+            for unit in range(MEMORY):
+                inputs[angle * MEMORY + unit] += rivals[unit]
+        dense(weights, _MEMORY_INPUT, inputs, narrow, angles, from_input)
+        dense(weights, _MEMORY_STATE, memory[MEMORY:], narrow, angles, from_state)
+        _remember(from_input, from_state, memory[MEMORY:-MEMORY], narrow)
+
+        # Decide.
+        dense(weights, _BELIEF, memory, narrow, angles, units[UNITS:])
+        _activate(work, places[1], lately)
+        for output in range(2):
+            for angle in range(LATERAL_COUNT):
+                total = lately[UNITS + output * LATERAL_COUNT + angle]
+                for unit in range(3 * UNITS):
+                    total += units[angle * UNITS + unit] * verdict[output, unit]
+                logits[frame, output, angle] = total
 
 
-@kernel
-def _rectify(values: np.ndarray) -> None:
-    for i in range(len(values)):
+@subroutine
+def _rectify(values: np.ndarray, count: int) -> None:
+    for i in range(count):
         values[i] = max(values[i], np.float32(0))
 
 
-@kernel
-def _activate(units: np.ndarray, place: np.ndarray, shared: np.ndarray, mean: np.ndarray) -> None:
+@subroutine
+def _activate(work: Record, place: np.ndarray, shared: np.ndarray) -> None:
     """Add what is particular to each angle and what is common to all, rectify, and average."""
+    units, mean = work.units[UNITS:], work.mean
     for unit in range(UNITS):
         mean[unit] = 0
     for angle in range(LATERAL_COUNT):
@@ -180,7 +185,7 @@ def _activate(units: np.ndarray, place: np.ndarray, shared: np.ndarray, mean: np
             mean[unit] += units[i] * np.float32(1 / LATERAL_COUNT)
 
 
-@kernel
+@subroutine
 def _remember(
     from_input: np.ndarray, from_state: np.ndarray, state: np.ndarray, width: int
 ) -> None:
@@ -197,7 +202,7 @@ def _remember(
             kept[unit] = fresh + keep * (kept[unit] - fresh)
 
 
-@kernel
+@subroutine
 def _tanh(x: Any) -> Any:
     """Lambert's continued fraction, within 1e-4. Unlike the library's, it vectorises."""
     f32 = np.float32

@@ -3,12 +3,12 @@
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTH_STEP, AZIMUTHS, wrap
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import subroutine
 
 _COLUMNS = np.arange(AZIMUTH_COUNT)
 
 
-@kernel
+@subroutine
 def vertex(before: float, at: float, after: float) -> float:
     """Where the parabola through three equally spaced values peaks, in steps from the middle."""
     curvature = before - 2 * at + after

@@ -37,9 +37,10 @@ class Resampler:
         """float32 [m, 2] at 16 kHz, from finite, C-contiguous float32 [n, 2]."""
         ahead = len(samples) * self._up - self._position
         resampled = np.empty((-(-ahead // self._down), 2), np.float32)
-        _filter(
-            samples, self._history, self._filters, self._position, self._up, self._down, resampled
-        )
+        signal = np.empty((2, self._history.shape[1] + len(samples)), np.float32)
+        np.concatenate((self._history, samples.T), axis=1, out=signal)
+        _filter(signal, self._filters, self._position, self._up, self._down, resampled)
+        self._history = signal[:, len(samples) :]
         self._position = len(resampled) * self._down - ahead
         return resampled
 
@@ -59,31 +60,23 @@ def _design(sample_rate: int, phases: int, right_delay_s: float) -> np.ndarray:
 
 @kernel
 def _filter(
-    samples: np.ndarray,
-    history: np.ndarray,
+    signal: np.ndarray,
     filters: np.ndarray,
     position: int,
     up: int,
     down: int,
     resampled: np.ndarray,
 ) -> None:
-    """Output `m` lies `(position + m * down) / up` samples after the first of `samples`."""
+    """Output `m` lies `(position + m * down) / up` samples after the first that follows `taps`."""
     _, phases, taps = filters.shape
-    signal = np.empty(taps + len(samples), np.float32)
     for ear in range(2):
-        for n in range(taps):
-            signal[n] = history[ear, n]
-        for n in range(len(samples)):
-            signal[taps + n] = samples[n, ear]
-        for n in range(taps):
-            history[ear, n] = signal[len(samples) + n]
         start, remainder = divmod(position, up)
         for m in range(len(resampled)):
             phase = remainder if phases == up else remainder * phases // up
             first = np.uint64(start + 1)  # Unsigned, or numba tests each index for wrapping.
             total = np.float32(0)
             for tap in range(taps):
-                total += filters[ear, phase, tap] * signal[first + np.uint64(tap)]
+                total += filters[ear, phase, tap] * signal[ear, first + np.uint64(tap)]
             resampled[m, ear] = total
             remainder += down
             while remainder >= up:

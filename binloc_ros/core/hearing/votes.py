@@ -26,7 +26,10 @@ _HERTZ = np.arange(1, BINS + 1) * SAMPLE_RATE / FRAME_SAMPLES
 _PHASE_SHARPNESS = np.clip(2500 / _HERTZ, 1.2, 8).astype(np.float32)
 _LEVEL_SHARPNESS = np.sqrt(np.clip(1500 / _HERTZ, 0.5, 1.5)).astype(np.float32)
 _GROUP_SCALE = (np.diff(_GROUP_EDGES) ** -0.75).astype(np.float32)
-_OUTWARD = np.tanh(4 * LATERALS).astype(np.float32)
+_OUTWARD = np.resize(np.tanh(4 * LATERALS), LANES).astype(np.float32)
+
+COUNT = np.dtype([("tally", "f4", (_KINDS, LANES)), ("before", "f4", (_GROUPS, _KINDS, LANES))])
+"""What `vote` counts in, and keeps from one frame to the next."""
 
 
 def expected_cues(responses: np.ndarray) -> np.ndarray:
@@ -46,43 +49,44 @@ def expected_cues(responses: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def vote(ballots: np.ndarray, expected: np.ndarray, before: np.ndarray, out: np.ndarray) -> None:
-    """Count one frame's votes, together with those of the frame `before`, which it replaces.
+def vote(ballots: np.ndarray, expected: np.ndarray, counts: np.ndarray, votes: np.ndarray) -> None:
+    """Count each frame's votes, together with those of the frame before.
 
-    `ballots` [6, BINS] holds each bin's three binaural cues, two weights and its level.
-    `before` is [VOTES, LANES] and `out` [LATERAL_COUNT, VOTES].
+    `ballots` [frames, 6, BINS] holds each bin's three binaural cues, two weights and its level.
+    `counts` is one `COUNT`, and `votes` [frames, LATERAL_COUNT, VOTES].
     """
     f32 = np.float32
-    tally = np.empty((_KINDS, LANES), f32)
-    for group in range(_GROUPS):
-        for kind in range(_KINDS):
-            for angle in range(LANES):
-                tally[kind, angle] = 0
-        for k in range(_GROUP_EDGES[group], _GROUP_EDGES[group + 1]):
-            sharpness, level_sharpness = _PHASE_SHARPNESS[k], _LEVEL_SHARPNESS[k]
-            cos, sin, level = ballots[0, k] * sharpness, ballots[1, k] * sharpness, ballots[2, k]
-            onset, salience, shape = ballots[3, k], ballots[4, k], ballots[5, k]
-            for angle in range(LANES):
-                excess = (level - expected[k, 2, angle]) * level_sharpness
-                match = f32(1) - sharpness + cos * expected[k, 0, angle]
-                match = max(f32(0), match + sin * expected[k, 1, angle] - excess * excess)
-                match *= match
-                tally[0, angle] += onset * match
-                tally[1, angle] += salience * match
-                tally[2, angle] += onset * match * excess
-                tally[3, angle] += onset * match * shape
-        for angle in range(LANES):
+    tally, before = counts[0].tally, counts[0].before
+    for frame in range(len(votes)):
+        ballot, out = ballots[frame], votes[frame]
+        for group in range(_GROUPS):
             for kind in range(_KINDS):
-                now = tally[kind, angle] * _GROUP_SCALE[group]
-                tally[kind, angle] = now + before[_KINDS * group + kind, angle]
-                before[_KINDS * group + kind, angle] = now
-            onsets = np.sqrt(tally[0, angle] + f32(0.1))
-            tally[0, angle] = onsets - f32(0.7)
-            tally[1, angle] = np.sqrt(tally[1, angle] + f32(0.1)) - f32(0.7)
-            tally[2, angle] *= f32(3) / onsets
-            tally[3, angle] /= onsets
-        for angle in range(LATERAL_COUNT):
-            out[angle, _KINDS * group] = tally[0, angle]
-            out[angle, _KINDS * group + 1] = tally[1, angle]
-            out[angle, _KINDS * group + 2] = tally[2, angle] * _OUTWARD[angle]
-            out[angle, _KINDS * group + 3] = tally[3, angle]
+                for angle in range(LANES):
+                    tally[kind, angle] = 0
+            for k in range(_GROUP_EDGES[group], _GROUP_EDGES[group + 1]):
+                sharpness, level_sharpness = _PHASE_SHARPNESS[k], _LEVEL_SHARPNESS[k]
+                cos, sin, level = ballot[0, k] * sharpness, ballot[1, k] * sharpness, ballot[2, k]
+                onset, salience, shape = ballot[3, k], ballot[4, k], ballot[5, k]
+                for angle in range(LANES):
+                    excess = (level - expected[k, 2, angle]) * level_sharpness
+                    match = f32(1) - sharpness + cos * expected[k, 0, angle]
+                    match = max(f32(0), match + sin * expected[k, 1, angle] - excess * excess)
+                    match *= match
+                    tally[0, angle] += onset * match
+                    tally[1, angle] += salience * match
+                    tally[2, angle] += onset * match * excess
+                    tally[3, angle] += onset * match * shape
+            for kind in range(_KINDS):
+                for angle in range(LANES):
+                    now = tally[kind, angle] * _GROUP_SCALE[group]
+                    tally[kind, angle] = now + before[group, kind, angle]
+                    before[group, kind, angle] = now
+            for angle in range(LANES):
+                onsets = np.sqrt(tally[0, angle] + f32(0.1))
+                tally[0, angle] = onsets - f32(0.7)
+                tally[1, angle] = np.sqrt(tally[1, angle] + f32(0.1)) - f32(0.7)
+                tally[2, angle] *= f32(3) / onsets * _OUTWARD[angle]
+                tally[3, angle] /= onsets
+            for angle in range(LATERAL_COUNT):
+                for kind in range(_KINDS):
+                    out[angle, _KINDS * group + kind] = tally[kind, angle]

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTH_STEP
-from binloc_ros.core.tracking.compiling import stage, subroutine
-from binloc_ros.core.tracking.records import LATERALS, MAX_BUMPS, Record
+from binloc_ros.core.kernels import Record, kernel, subroutine
+from binloc_ros.core.tracking.records import LATERALS, MAX_BUMPS
 
 _RIGHT_EAR = LATERALS // 2
 """The posterior's column at -90 degrees."""
@@ -50,7 +50,7 @@ _WIDTH_SHARE = 0.8
 """How much of a bump's own variance is doubt about its centre."""
 
 
-@stage
+@kernel(fastmath=False)
 def find_bumps(rooms: np.ndarray, probability: np.ndarray, count: np.ndarray) -> None:
     """Fill the room's bumps from a step's posteriors, highest first; with none if they are NaN."""
     room = rooms[0]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import kernel, subroutine
 
 RESTART_NS = 10**9
 """A reading that is this much older than the newest means that time has started again."""
@@ -110,7 +110,7 @@ def _append(
     return True
 
 
-@kernel
+@subroutine
 def _count_until(stamps: np.ndarray, count: int, stamp: int) -> int:
     low, high = 0, count
     while low < high:

@@ -2,8 +2,7 @@
 
 import math
 
-from binloc_ros.core.tracking.compiling import subroutine
-from binloc_ros.core.tracking.records import Record
+from binloc_ros.core.kernels import Record, subroutine
 
 
 @subroutine

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from binloc_ros.core.tracking.compiling import stage, subroutine
+from binloc_ros.core.kernels import Record, assign, kernel, subroutine
 from binloc_ros.core.tracking.kalman import correct, gaussian, place_at, predict, wrapped
 from binloc_ros.core.tracking.places import fit, likeliest, likelihood
 from binloc_ros.core.tracking.records import (
@@ -21,7 +21,6 @@ from binloc_ros.core.tracking.records import (
     PARTICLES,
     RESTING,
     TURNING,
-    Record,
 )
 from binloc_ros.core.tracking.resampling import systematic
 from binloc_ros.core.tracking.sharing import hearing_yaw
@@ -65,14 +64,14 @@ def know_neck(room: Record, angle: float, dt: float) -> None:
         if room.particles[index].neck.weight > room.particles[best].neck.weight:
             best = index
     if best:
-        room.particles[0] = room.particles[best]
+        assign(room.particles[0], room.particles[best])
     neck = room.particles[0].neck
     rate = wrapped(angle - neck.angle) / dt if room.particle_count == 1 else 0.0
     place_at(neck, 1.0, angle, 0.0)
     neck.rate, room.particle_count = rate, 1
 
 
-@stage
+@kernel
 def sample_necks(
     rooms: np.ndarray,
     scratches: np.ndarray,
@@ -93,7 +92,7 @@ def sample_necks(
         _copy(room, room.particles[index], parent)
         for motion in range(MOTIONS):
             option = index * MOTIONS + motion
-            scratch.necks[option] = parent.neck
+            assign(scratch.necks[option], parent.neck)
             _continue(scratch.necks[option], parent.motion, motion, dt, reading, precision)
             _weigh(room, parent, scratch.necks[option], scratch.weights, option * choices)
 
@@ -105,8 +104,8 @@ def sample_necks(
         child, drawn = room.particles[index], scratch.drawn[index]
         option, row = drawn // choices, drawn % choices
         _copy(room, scratch.parents[option // MOTIONS], child)
-        child.neck, child.motion = scratch.necks[option], option % MOTIONS
-        child.neck.weight = scratch.weights[drawn] / total
+        assign(child.neck, scratch.necks[option])
+        child.motion, child.neck.weight = option % MOTIONS, scratch.weights[drawn] / total
         if row < room.talker_count:
             child.anchor = row
             place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
@@ -160,6 +159,7 @@ def _weigh(room: Record, parent: Record, neck: Record, weights: np.ndarray, firs
 
 @subroutine
 def _copy(room: Record, particle: Record, copy: Record) -> None:
-    copy.neck, copy.motion, copy.anchor = particle.neck, particle.motion, particle.anchor
+    assign(copy.neck, particle.neck)
+    copy.motion, copy.anchor = particle.motion, particle.anchor
     for row in range(room.talker_count):
-        copy.tracks[row] = particle.tracks[row]
+        assign(copy.tracks[row], particle.tracks[row])

@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from binloc_ros.core.angles import wrap
-from binloc_ros.core.tracking.compiling import subroutine
+from binloc_ros.core.kernels import Record, assign, subroutine
 from binloc_ros.core.tracking.kalman import absorb, correct, gaussian, place_at, predict, wrapped
-from binloc_ros.core.tracking.records import STANDING, WALKING, Record
+from binloc_ros.core.tracking.records import STANDING, WALKING
 
 # How talkers move. Spreads are those that build up in a second.
 _SWAY = math.radians(1.0)
@@ -207,8 +207,8 @@ def _weigh_sides(track: Record, yaw: float) -> None:
         track.heading = places[winner + WALKING].rate
     if best % 2 == WALKING and (crossing or lost < _SETTLED):
         for gait in range(2):
-            places[loser + gait] = places[winner + gait]
             image = places[loser + gait]
+            assign(image, places[winner + gait])
             image.angle, image.rate = wrapped(2 * yaw + math.pi - image.angle), -image.rate
         onward = places[best].rate * track.heading >= 0
         lost, chance = won, (_TURNS_BACK if onward else 1 - _TURNS_BACK) if crossing else _SETTLED

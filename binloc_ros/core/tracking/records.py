@@ -4,8 +4,6 @@ Angles are in radians and times in seconds. Talker n of the roster is track n of
 oldest first, so that ids never have to be matched between particles.
 """
 
-from typing import Any
-
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT
@@ -17,9 +15,6 @@ LATERALS = AZIMUTH_COUNT // 2 + 1
 NOBODY = -1
 STANDING, WALKING = range(2)
 RESTING, TURNING, JUMPING, MOTIONS = range(4)
-
-Record = Any
-"""One element of a structured array, whose fields kernels read as attributes."""
 
 BELIEF = np.dtype(
     [  # A weighted Gaussian over an angle and its rate of change.

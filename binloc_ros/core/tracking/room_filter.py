@@ -10,12 +10,12 @@ import math
 
 import numpy as np
 
+from binloc_ros.core.kernels import Record, kernel, subroutine
 from binloc_ros.core.tracking.bumps import find_bumps
-from binloc_ros.core.tracking.compiling import stage, subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.neck_motion import SCRATCH, know_neck, sample_necks
 from binloc_ros.core.tracking.places import move, seat_spreads, stay_seated
-from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM, Record
+from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM
 from binloc_ros.core.tracking.roster import call_roll, listen, pass_floor, welcome
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.sharing import share_out
@@ -81,7 +81,7 @@ class RoomFilter:
         self._sources = pose.sources
 
 
-@stage
+@kernel
 def _step(
     rooms: np.ndarray, dt: float, base: float, neck: float, exact: bool
 ) -> tuple[float, int, int]:

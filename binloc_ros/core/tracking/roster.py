@@ -2,10 +2,10 @@
 
 import math
 
-from binloc_ros.core.tracking.compiling import subroutine
+from binloc_ros.core.kernels import Record, assign, subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import start
-from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, Record
+from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY
 
 # Being heard above a bar adds to the evidence for a new talker, and below it takes away. The first
 # talker in an empty room must prove the most, and more still if the model murmurs of speech there.
@@ -162,8 +162,8 @@ def _remove(room: Record, gone: int) -> None:
 
 @subroutine
 def _overwrite(room: Record, row: int, source: int) -> None:
-    room.roster[row] = room.roster[source]
+    assign(room.roster[row], room.roster[source])
     for each in range(room.particle_count):
         particle = room.particles[each]
-        particle.tracks[row] = particle.tracks[source]
+        assign(particle.tracks[row], particle.tracks[source])
         particle.anchor = row if particle.anchor == source else particle.anchor

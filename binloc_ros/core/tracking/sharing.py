@@ -2,9 +2,9 @@
 
 import math
 
-from binloc_ros.core.tracking.compiling import subroutine
+from binloc_ros.core.kernels import Record, subroutine
 from binloc_ros.core.tracking.places import likelihood, observe
-from binloc_ros.core.tracking.records import NOBODY, Record
+from binloc_ros.core.tracking.records import NOBODY
 
 _ONSET = 0.16
 """How likely a silent talker is to be heard in the next step, against one who is speaking."""

@@ -2,10 +2,10 @@
 
 import math
 
-from binloc_ros.core.tracking.compiling import subroutine
+from binloc_ros.core.kernels import Record, subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import bias_variance
-from binloc_ros.core.tracking.records import WALKING, Record
+from binloc_ros.core.tracking.records import WALKING
 
 _LEAD_S = 0.09
 """A walker is reported this far ahead of where the model, which lags, has heard them."""
