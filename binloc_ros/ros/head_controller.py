@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from vision_msgs.msg import Detection3DArray
 
 from binloc_ros.core.tracking.talkers import TrackState
@@ -25,12 +24,11 @@ class HeadControllerNode(BinlocNode):
 
     def __init__(self, tracker: TrackerNode | None = None, **options: Any) -> None:
         super().__init__("head_controller", **options)
-        self._controller = HeadController(self.settings[TurnSettings])
-        self._leftward = -1.0 if ears_of(self).reverse_neck else 1.0
+        self._controller = HeadController(self.settings[TurnSettings], ears_of(self))
         self._alone = tracker is None
         self._late = False
         self._joints = tracker.joints if tracker else JointInput(self)
-        self._joints.listeners.append(self._follow_neck)
+        self._joints.listeners.append(self._controller.push_head)
         self._output = CommandOutput(self, self._joints)
         self._input = StageInput(
             self,
@@ -68,9 +66,6 @@ class HeadControllerNode(BinlocNode):
             return f"no commands, as nothing subscribes to {self._output.topic}"
         return ""
 
-    def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
-        self._controller.push_head(stamp_ns, self._leftward * angle)
-
     def _decide(self, state: TrackState) -> None:
         if self._alone:
             self._joints.take(state.stamp_ns)
@@ -79,6 +74,6 @@ class HeadControllerNode(BinlocNode):
         self._controller.settings = _OFF if idle else self.settings[TurnSettings]
         if command := self._controller.push(state):
             self.get_logger().debug(f"turning {command.reason}")
-            self._output.send(self._leftward * command.angle, command.duration_s)
+            self._output.send(command.angle, command.duration_s)
         elif idle or self._controller.fault:
             self._output.stop()

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.publisher import Publisher
@@ -47,8 +46,7 @@ class TrackerNode(BinlocNode):
     def __init__(self, localiser: LocaliserNode | None = None, **options: Any) -> None:
         super().__init__("tracker", **options)
         self.listeners: list[Callable[[TrackState], None]] = []
-        self._ears = ears_of(self)
-        self._tracker = Tracker(self.settings[TrackerSettings])
+        self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
         self._base: Odometry | None = None
@@ -61,7 +59,7 @@ class TrackerNode(BinlocNode):
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
         self._tf: Publisher | None = None
         self.joints = JointInput(self)
-        self.joints.listeners.append(self._follow_neck)
+        self.joints.listeners.append(self._tracker.push_head)
         self._odometry = self.subscribe(Odometry, "odom", self._follow_base, polled=True)
         self._own_voice = self.subscribe(Bool, "robot_speaking", self._note_voice, polled=True)
         self._input = StageInput(
@@ -96,7 +94,7 @@ class TrackerNode(BinlocNode):
             self._gaps.push(self._audio_ns, len(frames) * HOP_NS)
         self.joints.take(self._audio_ns)
         if self.joints.joint == NO_JOINT:
-            self._tracker.push_head(int(frames.stamp_ns[-1]), self._ears.head_angle(0.0))
+            self._tracker.push_head(int(frames.stamp_ns[-1]), 0.0)
         self.poll(self._odometry)
         self.poll(self._own_voice)
         for state in self._tracker.push(frames):
@@ -104,9 +102,6 @@ class TrackerNode(BinlocNode):
             for listener in self.listeners:
                 listener(state)
             self._publish(state)
-
-    def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
-        self._tracker.push_head(stamp_ns, self._ears.head_angle(angle))
 
     def _follow_base(self, message: Odometry) -> None:
         self._odometry_pulse.beat()

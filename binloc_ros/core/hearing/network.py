@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS, mirror
-from binloc_ros.core.frames import Frames
+from binloc_ros.core.frames import HOP_SAMPLES, Frames
 from binloc_ros.core.hearing import network_layers, pursuit
 from binloc_ros.core.hearing.spectral_cues import SpectralCues
 from binloc_ros.core.hearing.votes import BINS, LANES, LATERAL_COUNT, LATERALS, expected_cues
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from binloc_ros.core.head import Head
 
 _SHAPES = network_layers.SHAPES | {"expected": (BINS, 3, LANES), "side_trust": (), "familiar": ()}
-_LONGEST_PUSH = 160 * 256
-"""Longer input is taken in pieces, which bounds memory and keeps it in the cache."""
+_LONGEST_PUSH = network_layers.MOST_FRAMES * HOP_SAMPLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +80,7 @@ class NetworkListener:
     def __init__(self, model: NetworkModel) -> None:
         self._cues = SpectralCues(model.expected, familiar=model.familiar)
         self._layers = network_layers.Layers(model.weights)
-        self._side_trust = np.float32(model.side_trust)
+        self._side_trust = model.side_trust
         self.push(np.empty((0, 2), np.float32))
 
     def reset(self) -> None:
@@ -118,12 +117,12 @@ def _unfold(
     count: np.ndarray,
 ) -> None:
     """Share each lateral angle's talker between its two azimuths."""
-    one, limit = np.float32(1), np.float32(30)
+    one, limit, trust = np.float32(1), np.float32(30), np.float32(side_trust)
     for frame in range(len(logits)):
         total = np.float32(0)
         for angle in range(LATERAL_COUNT):
             present = one / (one + np.exp(min(-logits[frame, 0, angle], limit)))
-            in_front = one / (one + np.exp(min(-logits[frame, 1, angle] * side_trust, limit)))
+            in_front = one / (one + np.exp(min(-logits[frame, 1, angle] * trust, limit)))
             probability[frame, _FRONT[angle]] = 0
             probability[frame, _BACK[angle]] = present * (one - in_front)
             probability[frame, _FRONT[angle]] += present * in_front

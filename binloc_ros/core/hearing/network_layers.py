@@ -53,6 +53,7 @@ _LAYOUT = np.column_stack([np.cumsum([0, *_SIZES[:-1]]), list(LAYERS.values())])
     _BAND, _REGION, _SUMMARY, _SCENE_INPUT, _SCENE_STATE, _CONTEXT,
     _EVIDENCE, _NEIGHBOURS, _RIVALS, _MEMORY_INPUT, _MEMORY_STATE, _BELIEF,
 ) = _LAYOUT.astype(np.intp)  # fmt: skip
+MOST_FRAMES = 128
 _BATCH = 8
 _WIDEST = int(_BAND[1] * _BAND[3])
 _ONE = np.intp(1)
@@ -63,6 +64,8 @@ _WORK = np.dtype(
         ("scene", "f4", (STRIDE, SCENE)),
         ("memory", "f4", (STRIDE, (LATERAL_COUNT + 2) * MEMORY)),
         ("units", "f4", (LATERAL_COUNT + 2) * UNITS),
+        ("summary", "f4", MOST_FRAMES * _SUMMARY[3]),  # The scene before its memory, and after.
+        ("context", "f4", MOST_FRAMES * _CONTEXT[3]),
         ("first", "f4", _BATCH * _WIDEST),
         ("second", "f4", _BATCH * _WIDEST),
         ("third", "f4", LATERAL_COUNT * 3 * MEMORY),
@@ -78,36 +81,35 @@ class Layers:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         layers = [pack(arrays[f"{name}_weight"], arrays[f"{name}_bias"]) for name in LAYERS]
         self._weights = np.concatenate(layers, out=aligned_zeros(sum(_SIZES)))
-        self._by_angle = arrays["places"].reshape(2, -1), arrays["verdict"]
+        self._places, self._verdict = arrays["places"].reshape(2, -1), arrays["verdict"]
+        self._work = aligned_zeros(1, _WORK)
         self.reset()
 
     def reset(self) -> None:
         """Forget all frames so far."""
-        self._work = aligned_zeros(1, _WORK)
+        self._work["scene"] = self._work["memory"] = 0
         self._heard = 0
 
     def push(self, bands: np.ndarray, votes: np.ndarray) -> np.ndarray:
         """Logits [frames, 2, LATERAL_COUNT] of "a talker is here" and of "in front"."""
-        frames, stream = len(votes), (self._weights, self._work, self._heard)
-        summary = np.empty((frames, SCENE + UNITS + _PER_ANGLE), np.float32)
-        context = np.empty((frames, UNITS + _PER_ANGLE), np.float32)
-        _scene_path(*stream, bands.ravel(), summary.ravel(), context.ravel())
-        logits = np.empty((frames, 2, LATERAL_COUNT), np.float32)
-        _angle_path(*stream, *self._by_angle, votes, summary, context, logits)
-        self._heard += frames
+        assert len(votes) <= MOST_FRAMES
+        logits = np.empty((len(votes), 2, LATERAL_COUNT), np.float32)
+        _scene_path(self._weights, self._work, self._heard, bands.ravel())
+        _angle_path(
+            self._weights, self._work, self._heard, self._places, self._verdict, votes, logits
+        )
+        self._heard += len(logits)
         return logits
 
 
 @kernel
-def _scene_path(
-    weights: np.ndarray, works: np.ndarray, heard: int,
-    bands: np.ndarray, summary: np.ndarray, context: np.ndarray,
-) -> None:  # fmt: skip
+def _scene_path(weights: np.ndarray, works: np.ndarray, heard: int, bands: np.ndarray) -> None:
     """Several frames at a time, so that the large layers are read from memory only once."""
-    work, total, cues = works[0], len(context) // _CONTEXT[3], _BAND[1] * _BAND[2]
+    work, cues = works[0], _BAND[1] * _BAND[2]
+    total = len(bands) // cues
     first, second, third = work.first[:], work.second[:], work.third[:]  # As `dense` takes them.
     for start in range(0, total, _BATCH):
-        frames, now = min(total - start, _BATCH), summary[start * _SUMMARY[3] :]
+        frames, now = min(total - start, _BATCH), work.summary[start * _SUMMARY[3] :]
         dense(weights, _BAND, bands[start * cues :], cues, frames, first)
         _rectify(first, frames * _WIDEST)
         dense(weights, _REGION, first, _REGION[1] * _REGION[2], frames, second)
@@ -120,20 +122,21 @@ def _scene_path(
             _remember(first[frame * 3 * SCENE :], third, scene, _SCENE_STATE[2])
             for unit in range(SCENE):
                 second[frame * SCENE + unit] = scene[unit]
-        dense(weights, _CONTEXT, second, _CONTEXT[2], frames, context[start * _CONTEXT[3] :])
+        dense(weights, _CONTEXT, second, _CONTEXT[2], frames, work.context[start * _CONTEXT[3] :])
 
 
 @kernel
 def _angle_path(
     weights: np.ndarray, works: np.ndarray, heard: int, places: np.ndarray, verdict: np.ndarray,
-    votes: np.ndarray, summary: np.ndarray, context: np.ndarray, logits: np.ndarray,
+    votes: np.ndarray, logits: np.ndarray,
 ) -> None:  # fmt: skip
-    """`summary` and `context` come from the scene path, before and after its memory."""
+    """One frame at a time, with what the scene path has left in `works`."""
     work, angles, wide, narrow = works[0], votes.shape[1], _RIVALS[2], _RIVALS[3]
     inputs, from_input, from_state = work.first[:], work.second[:], work.third[:]
     units, mean, rivals = work.units[:], work.mean[:], work.rivals[:]
     for frame in range(len(logits)):
-        now, lately = summary[frame, SCENE:], context[frame]
+        now = work.summary[frame * _SUMMARY[3] + SCENE :]
+        lately = work.context[frame * _CONTEXT[3] :]
         memory = work.memory[(heard + frame) % STRIDE]
 
         # What this frame says for each angle.

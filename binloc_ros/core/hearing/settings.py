@@ -56,6 +56,11 @@ class EarSettings(Settings):
         gain, delay = 0.0 - self.right_gain_db, 0.0 - self.right_delay_s
         return replace(self, swap=not self.swap, right_gain_db=gain, right_delay_s=delay)
 
+    @property
+    def neck_sign(self) -> float:
+        """1 if the neck's angle grows to the left, or else -1."""
+        return -1.0 if self.reverse_neck else 1.0
+
     def head_angle(self, neck: Any) -> Any:
         """Where the nose points, in radians, for one neck reading or an array of them."""
-        return radians(self.mount_deg) + (-neck if self.reverse_neck else neck)
+        return radians(self.mount_deg) + self.neck_sign * neck

@@ -50,29 +50,36 @@ class SpectralCues:
 
     def __init__(self, expected: np.ndarray, *, familiar: bool) -> None:
         self._expected = expected
-        self._binaural = np.float32(familiar)
+        self._binaural = float(familiar)
+        self._room = _room(0)
         self.reset()
 
     def reset(self) -> None:
         """Forget all audio so far."""
         self._last_hop = np.zeros((HOP_SAMPLES, 2), np.float32)
-        self._spectrum, self._count = aligned_zeros(1, _SPECTRUM), aligned_zeros(1, COUNT)
+        self._latest, self._count = aligned_zeros(1, _SPECTRUM), aligned_zeros(1, COUNT)
         self._heard = 0
 
     def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Bands [hops, BANDS, BAND_INPUTS] and votes [hops, LATERAL_COUNT, VOTES], in float32."""
+        """Bands [hops, BANDS, BAND_INPUTS] and votes [hops, LATERAL_COUNT, VOTES], in float32.
+
+        The next push may overwrite them.
+        """
         frames = len(hops) // HOP_SAMPLES
-        windowed = np.empty((frames, 2, FRAME_SAMPLES))
+        if frames != len(self._room[0]):
+            self._room = _room(frames)
+        windowed, ballots, bands, votes = self._room
         _window(hops, self._last_hop, windowed)
-        bands = np.empty((frames, BANDS, BAND_INPUTS), np.float32)
-        ballots = np.empty((frames, 6, BINS), np.float32)
-        _describe(
-            np.fft.rfft(windowed), self._binaural, self._heard, self._spectrum, bands, ballots
-        )
-        votes = np.empty((frames, LATERAL_COUNT, VOTES), np.float32)
+        _describe(np.fft.rfft(windowed), self._binaural, self._heard, self._latest, bands, ballots)
         vote(ballots, self._expected, self._count, votes)
         self._heard += frames
         return bands, votes
+
+
+def _room(frames: int) -> tuple[np.ndarray, ...]:
+    shapes = (6, BINS), (BANDS, BAND_INPUTS), (LATERAL_COUNT, VOTES)
+    cues = (np.empty((frames, *shape), np.float32) for shape in shapes)
+    return np.empty((frames, 2, FRAME_SAMPLES)), *cues
 
 
 @kernel
@@ -103,7 +110,7 @@ def _describe(
                 now.cues[_CUE_COUNT + cue, k] = now.cues[cue, k]
         floor = _measure(spectra[frame], now)
         _compare_levels(now, floor, heard + frame)
-        _compare_ears(now, floor, binaural)
+        _compare_ears(now, floor, np.float32(binaural))
         for row in range(6):
             for k in range(BINS):
                 ballots[frame, row, k] = now.ballot[row, k]

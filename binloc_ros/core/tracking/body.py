@@ -5,6 +5,7 @@ from collections import deque
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS
+from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import RESTART_NS, AngleHistory
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import Pose
@@ -26,8 +27,8 @@ _LONGEST_STEP_S = 3600.0
 class Body:
     """Keeps readings until the audio that they belong to has come."""
 
-    def __init__(self, settings: TrackerSettings) -> None:
-        self.neck, self.base = AngleHistory(), AngleHistory()
+    def __init__(self, settings: TrackerSettings, ears: EarSettings) -> None:
+        self.neck, self.base = AngleHistory(ears.neck_sign, ears.head_angle(0.0)), AngleHistory()
         self._variance = math.radians(settings.head_sigma_deg) ** 2
         self._wait_ns = round(settings.max_wait_s * 1e9)
         self._seated = bool(settings.seats_deg)

@@ -17,10 +17,12 @@ class AngleHistory:
     """Readings of a neck's angle or a base's yaw, in radians, in bounded memory.
 
     They may come early, or a little out of order, and may wrap. Those from more than ten seconds
-    before the latest look-up are forgotten, and so are the oldest of over a million.
+    before the latest look-up are forgotten, and so are the oldest of over a million. A reading
+    stands for the angle `zero + sign * reading`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, sign: float = 1.0, zero: float = 0.0) -> None:
+        self._sign, self._zero = sign, zero
         self._stamps = np.empty(1024, np.int64)
         self._angles = np.empty(1024)
         self.reset()
@@ -37,10 +39,12 @@ class AngleHistory:
     def push(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """Add one reading, or arrays of them. Angles that are not finite are no readings."""
         if isinstance(stamp_ns, int) and isinstance(angle, float):
-            self._add(stamp_ns, angle)
+            self._add(stamp_ns, self._zero + self._sign * angle)
             return
         stamps = np.ascontiguousarray(stamp_ns, np.int64)
         angles = np.ascontiguousarray(angle, float)
+        if self._zero or self._sign != 1:
+            angles = self._zero + self._sign * angles
         if stamps.shape != angles.shape or stamps.ndim != 1:
             raise BinlocError(f"got stamps of shape {stamps.shape} for angles of {angles.shape}")
         if _append(self._stamps, self._angles, self._count, stamps, angles):

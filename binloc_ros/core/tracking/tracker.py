@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from binloc_ros.core.frames import HOP_NS, Frames
+from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.body import Body
 from binloc_ros.core.tracking.paper_filter import PaperFilter
 from binloc_ros.core.tracking.room_filter import RoomFilter
@@ -17,15 +18,18 @@ class Tracker:
     """Follows talkers in the fixed frame, and gives a `TrackState` for every 40 ms.
 
     Frames wait, for at most `max_wait_s` of audio, until head angles have caught up with them.
-    With no head angles and no seats, the head's own frame is the fixed frame.
+    With no head angles and no seats, the head's own frame is the fixed frame. `ears` says how the
+    head is mounted on the neck.
     """
 
     _filter: RoomFilter | PaperFilter
     _start_ns: int
     _newest_ns: int | None
 
-    def __init__(self, settings: TrackerSettings | None = None) -> None:
-        self.settings = settings or TrackerSettings()
+    def __init__(
+        self, settings: TrackerSettings | None = None, ears: EarSettings | None = None
+    ) -> None:
+        self.settings, self._ears = settings or TrackerSettings(), ears or EarSettings()
         self.reset()
         self._compile()
 
@@ -62,7 +66,7 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget all talkers, frames and readings."""
-        self._body = Body(self.settings)
+        self._body = Body(self.settings, self._ears)
         self._newest_ns = None
         self._restart(0)
 

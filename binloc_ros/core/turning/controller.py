@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binloc_ros.core.angles import wrap
+from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import AngleHistory
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.core.turning.policies import POLICIES, View
@@ -56,9 +57,12 @@ class HeadController:
     _now_ns: int
     _settled_ns: int
 
-    def __init__(self, settings: TurnSettings | None = None) -> None:
+    def __init__(
+        self, settings: TurnSettings | None = None, ears: EarSettings | None = None
+    ) -> None:
         self.settings = settings or TurnSettings()
-        self._neck = AngleHistory()
+        self._neck_sign = (ears or EarSettings()).neck_sign
+        self._neck = AngleHistory(self._neck_sign)
         self._neck.angle_at(0)
         self.reset()
 
@@ -161,7 +165,7 @@ class HeadController:
         self._move = _Move(view.neck, target, self._now_ns + round(duration_s * 1e9))
         self._hold("turning")
         aim = "to tell front from back for" if side_open else "to face"
-        return HeadCommand(target, duration_s, f"{aim} talker {talker.id}")
+        return HeadCommand(self._neck_sign * target, duration_s, f"{aim} talker {talker.id}")
 
     def _view(self, talker: Talker, side_open: bool, neck: float, state: TrackState) -> View:
         lowest = math.radians(self.settings.min_angle_deg)

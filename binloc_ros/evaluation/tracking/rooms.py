@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from binloc_ros.api import Pipeline
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head
 from binloc_ros.core.hearing.localiser import TrainedModel
-from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.turning.policies import POLICIES
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.evaluation.metrics import f1_score
