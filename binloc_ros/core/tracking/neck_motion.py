@@ -34,6 +34,10 @@ SCRATCH = np.dtype(
     ]
 )
 
+_VAGUE = math.radians(25.0)
+"""A step's readings that are this uncertain need all the particles. Better ones need fewer."""
+_FEWEST_DRAWS = 10
+
 _TURNS_PER_S = 2.0
 _RESTS_PER_S = 5.0
 _JUMPS_PER_S = 0.01
@@ -96,16 +100,24 @@ def sample_necks(
             _continue(scratch.necks[option], parent.motion, motion, dt, reading, precision)
             _weigh(room, parent, scratch.necks[option], scratch.weights, option * choices)
 
-    systematic(scratch.weights[: room.particle_count * MOTIONS * choices], draw, scratch.drawn)
-    room.particle_count, total = PARTICLES, 0.0
-    for index in range(PARTICLES):
+    draws = max(int(PARTICLES / max(_VAGUE * math.sqrt(precision), 1.0)), _FEWEST_DRAWS)
+    options = scratch.weights[: room.particle_count * MOTIONS * choices]
+    systematic(options, draw, scratch.drawn[:draws])
+    room.particle_count, total = 0, 0.0
+    for index in range(draws):
         total += scratch.weights[scratch.drawn[index]]
-    for index in range(PARTICLES):
-        child, drawn = room.particles[index], scratch.drawn[index]
+    for index in range(draws):
+        drawn = scratch.drawn[index]
+        weight = scratch.weights[drawn] / total
+        if index and drawn == scratch.drawn[index - 1]:  # Twins would be alike, so one does.
+            room.particles[room.particle_count - 1].neck.weight += weight
+            continue
+        child = room.particles[room.particle_count]
+        room.particle_count += 1
         option, row = drawn // choices, drawn % choices
         _copy(room, scratch.parents[option // MOTIONS], child)
         assign(child.neck, scratch.necks[option])
-        child.motion, child.neck.weight = option % MOTIONS, scratch.weights[drawn] / total
+        child.motion, child.neck.weight = option % MOTIONS, weight
         if row < room.talker_count:
             child.anchor = row
             place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
