@@ -6,6 +6,7 @@ which makes calls, slices and the compiler faster.
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 Record = Any
@@ -29,11 +32,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # numba renews a cached kernel only when its own file changes, though it may call subroutines
     # from the files beside it. With their checksum in its name, an upgrade never runs stale code.
     function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
-    options = {**_OPTIONS, **options}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(function, **options)
+    compiled = numba.njit(function, **_OPTIONS | options)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
@@ -47,6 +49,15 @@ def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.n
     spare = np.zeros(size + _CACHE_LINE_BYTES, np.uint8)
     start = -spare.ctypes.data % _CACHE_LINE_BYTES
     return spare[start : start + size].view(dtype).reshape(shape)
+
+
+class _Cache(FunctionCache):
+    """That of `cache=True`, but it loads a kernel without first loading the whole compiler."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def _assign(_: Any, target: Any, source: Any) -> Any:
