@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.io.simulated import save_bag, save_files
     from binloc_ros.sim.loop import closed_loop, turning_for
     from binloc_ros.sim.scene import MAX_DURATION_S
-    from binloc_ros.sim.simulation import Block, Simulation
+    from binloc_ros.sim.simulation import BLOCK_SAMPLES, Block, Simulation
 
     scene = load_scene(args.scene)
     duration_s = scene.duration_s if args.duration is None else args.duration
@@ -53,8 +53,9 @@ def run(args: argparse.Namespace) -> None:
             yield block
 
     def rendered() -> Iterator[Block]:
-        # A bag holds blocks of the size that a robot sends; files render faster in long ones.
-        unheard = simulation.blocks(640 if args.bag else SAMPLE_RATE, duration_s)
+        # Long blocks render twice as fast, but a bag gets one base yaw and voice flag from each.
+        reads_often = args.bag and (scene.base_path or scene.robot_voice)
+        unheard = simulation.blocks(BLOCK_SAMPLES * (1 if reads_often else 5), duration_s)
         with common.progress("Rendering", duration_s) as advance:
             for block in heard() if args.policy != "off" or args.plot else unheard:
                 advance(len(block.samples) / SAMPLE_RATE)

@@ -77,8 +77,10 @@ class Microphone:
             return f"lost the device {self.name!r}, and will reopen it: {self._failure}"
         return f"the device {self.name!r} is frozen: it is open but sends nothing"
 
-    def read(self) -> list[AudioPacket]:
-        """The blocks that are waiting, oldest first."""
+    def read(self, wait_s: float = 0.0) -> list[AudioPacket]:
+        """The blocks that have come, oldest first. If none has, wait so long for one."""
+        self._ready.wait(wait_s)
+        self._ready.clear()
         blocks = [self._queue.popleft() for _ in range(len(self._queue))]
         ears = list(self.settings.channels)
         return [
@@ -90,13 +92,11 @@ class Microphone:
         """Blocks as they come, for ever. `on_problem` hears once of each outage."""
         reported = False
         while True:
-            self._ready.wait(_RETRY_S)
-            self._ready.clear()
+            yield from self.read(_RETRY_S)
             problem = self.problem
             if problem and not reported:
                 on_problem(problem)
             reported = bool(problem)
-            yield from self.read()
 
     def close(self) -> None:
         """Let go of the device. Returns promptly even if it is frozen."""

@@ -8,6 +8,9 @@ from binloc_ros.io.microphone_settings import MicrophoneSettings
 from binloc_ros.ros.audio_source import AudioSource
 from binloc_ros.ros.diagnostics import Pulse, Report
 
+_STAY_S = 0.2
+"""The longest that a service call, such as `ros2 param set`, waits for its turn."""
+
 
 class CaptureNode(AudioSource):
     """The device's thread only queues blocks; the executor is woken to pass them on."""
@@ -56,6 +59,15 @@ class CaptureNode(AudioSource):
             self._microphone.close()
 
     def _pass_on(self) -> None:
-        for packet in self._microphone.read() if self._microphone else ():
-            self._pulse.beat()
-            self.emit(packet)
+        """A round of the executor costs more than hearing a block, so stay for the next few."""
+        leave_at, wait_s = time.monotonic() + _STAY_S, 0.0
+        while self._microphone and wait_s >= 0:
+            for packet in self._microphone.read(wait_s):
+                self._pulse.beat()
+                self.emit(packet)
+            wait_s = min(leave_at - time.monotonic(), self._next_timer_s())
+
+    def _next_timer_s(self) -> float:
+        """Until any timer in this process is due."""
+        timers = (timer for node in self.executor.get_nodes() for timer in node.timers)
+        return min(filter(None, (timer.time_until_next_call() for timer in timers))) / 1e9

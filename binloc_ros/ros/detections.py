@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from geometry_msgs.msg import Point, Pose, PoseStamped, TransformStamped, Vector3
+from geometry_msgs.msg import Pose, TransformStamped, Vector3
+from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
@@ -11,8 +12,9 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
-from binloc_ros.ros.messages import to_header, to_quaternion
+from binloc_ros.ros.messages import set_header, to_header, to_quaternion
 
+_RESULTS = ("speaking", "mirror", "head", "side_open", "current")
 _SIZE_M = 0.3
 _RANGE_SIGMA = 1.0
 """Range is not measured, so its standard deviation is as large as the nominal range itself."""
@@ -28,43 +30,61 @@ class Placement(NamedTuple):
     z: float
     range_m: float
 
-    def point(self, azimuth: float, share: float = 1.0) -> Point:
-        """The point in this direction, at a share of the range."""
-        distance = share * self.range_m
-        x, y = self.x + distance * math.cos(azimuth), self.y + distance * math.sin(azimuth)
-        return Point(x=x, y=y, z=self.z)
-
-    def pose(self, azimuth: float, share: float = 1.0) -> Pose:
-        """That point, with its x axis pointing away from the head."""
-        return Pose(position=self.point(azimuth, share), orientation=to_quaternion(azimuth))
+    def put(self, pose: Pose, azimuth: float, share: float = 1.0) -> None:
+        """Move a pose to a share of the range in this direction, with x pointing outward."""
+        point, turn, distance = pose.position, pose.orientation, share * self.range_m
+        point.x = self.x + distance * math.cos(azimuth)
+        point.y = self.y + distance * math.sin(azimuth)
+        point.z, turn.z, turn.w = self.z, math.sin(azimuth / 2), math.cos(azimuth / 2)
 
 
-def to_detections(state: TrackState, place: Placement) -> Detection3DArray:
-    """A detection for each talker; docs/reference.md explains its results."""
-    header = to_header(state.stamp_ns, place.frame)
-    message = Detection3DArray(header=header)
-    head = place.pose(state.head, share=0.0)
-    for talker in state.talkers:
-        pose = place.pose(talker.azimuth)
-        results = [
-            _result("speaking" if talker.speaking else "silent", talker.score, pose),
-            _result("mirror", 1 - talker.side_probability, place.pose(talker.mirror)),
-            _result("head", 0.0, head),
+class Detections:
+    """Fills in the same message each time, since making one costs more than tracking does."""
+
+    def __init__(self) -> None:
+        self._message = Detection3DArray()
+        self._slots: list[_Slot] = []
+
+    def of(self, state: TrackState, place: Placement) -> Detection3DArray:
+        """A detection for each talker; docs/reference.md explains its results."""
+        message = self._message
+        set_header(message.header, state.stamp_ns, place.frame)
+        self._slots += [_Slot(message.header) for _ in state.talkers[len(self._slots) :]]
+        message.detections = [
+            slot.of(talker, state, place)
+            for slot, talker in zip(self._slots, state.talkers, strict=False)
         ]
-        results[0].pose.covariance = _covariance(talker, place.range_m)
-        if talker.side_open:
-            results.append(_result("side_open", 0.0, pose))
-        if talker.id == state.current:
-            results.append(_result("current", 0.0, pose))
-        detection = Detection3D(header=header, id=str(talker.id), results=results)
-        detection.bbox.center = pose
-        detection.bbox.size = Vector3(x=_SIZE_M, y=_SIZE_M, z=_SIZE_M)
-        message.detections.append(detection)
-    return message
+        return message
+
+
+class _Slot:
+    """One talker's detection, and every result that it may have."""
+
+    def __init__(self, header: Header) -> None:
+        self._detection = Detection3D(header=header)
+        self._detection.bbox.size = Vector3(x=_SIZE_M, y=_SIZE_M, z=_SIZE_M)
+        self._results = [ObjectHypothesisWithPose() for _ in _RESULTS]
+        for result, name in zip(self._results, _RESULTS, strict=True):
+            result.hypothesis.class_id = name
+            if name not in ("mirror", "head"):
+                result.pose.pose = self._detection.bbox.center
+
+    def of(self, talker: Talker, state: TrackState, place: Placement) -> Detection3D:
+        detection, (first, mirror, head, side_open, current) = self._detection, self._results
+        place.put(detection.bbox.center, talker.azimuth)
+        place.put(mirror.pose.pose, talker.mirror)
+        place.put(head.pose.pose, state.head, share=0.0)
+        first.hypothesis.class_id = "speaking" if talker.speaking else "silent"
+        first.hypothesis.score = float(talker.score)
+        first.pose.covariance[:] = _covariance(talker, place.range_m)
+        mirror.hypothesis.score = 1 - float(talker.side_probability)
+        flags = [side_open] * talker.side_open + [current] * (talker.id == state.current)
+        detection.id, detection.results = str(talker.id), [first, mirror, head, *flags]
+        return detection
 
 
 def from_detections(message: Detection3DArray) -> TrackState:
-    """The inverse of `to_detections`. With no talkers, the head's direction is given as 0."""
+    """The inverse of `Detections.of`. With no talkers, the head's direction is given as 0."""
     head, current, talkers = 0.0, None, []
     for detection in message.detections:
         results = {result.hypothesis.class_id: result for result in detection.results}
@@ -89,16 +109,12 @@ def from_detections(message: Detection3DArray) -> TrackState:
     return TrackState(stamp_of(message), head, current, tuple(talkers))
 
 
-def to_speaker(stamp_ns: int, speaker: Talker, place: Placement) -> PoseStamped:
-    """The talker who holds the floor. The pose's yaw is their azimuth."""
-    return PoseStamped(header=to_header(stamp_ns, place.frame), pose=place.pose(speaker.azimuth))
-
-
 def to_voice_frames(state: TrackState, place: Placement, prefix: str) -> TFMessage:
     """A frame at each talker, whose x axis points the way that their sound came."""
-    message = TFMessage()
+    message, pose = TFMessage(), Pose()
     for talker in state.talkers:
-        point = place.point(talker.azimuth)
+        place.put(pose, talker.azimuth)
+        point = pose.position
         voice = TransformStamped(
             header=to_header(state.stamp_ns, place.frame), child_frame_id=f"{prefix}{talker.id}"
         )
@@ -106,13 +122,6 @@ def to_voice_frames(state: TrackState, place: Placement, prefix: str) -> TFMessa
         voice.transform.rotation = to_quaternion(talker.azimuth + math.pi)
         message.transforms.append(voice)
     return message
-
-
-def _result(class_id: str, score: float, pose: Pose) -> ObjectHypothesisWithPose:
-    result = ObjectHypothesisWithPose()
-    result.hypothesis.class_id, result.hypothesis.score = class_id, float(score)
-    result.pose.pose = pose
-    return result
 
 
 def _covariance(talker: Talker, range_m: float) -> list[float]:

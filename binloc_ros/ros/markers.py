@@ -16,42 +16,46 @@ _SILENT = ColorRGBA(r=0.6, g=0.6, b=0.6, a=0.7)
 _MIRROR = ColorRGBA(r=1.0, g=0.6, b=0.1, a=0.4)
 _WHITE = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
 _BALL = Vector3(x=0.25, y=0.25, z=0.25)
+_LOOKS = {  # Shape, size, and how far out it stands as a share of the range.
+    "talkers": (Marker.SPHERE, _BALL, 1.0),
+    "mirrors": (Marker.SPHERE, _BALL, 1.0),
+    "ids": (Marker.TEXT_VIEW_FACING, Vector3(z=0.2), 1.0),
+    "speaker": (Marker.ARROW, Vector3(y=0.04, z=0.04), 0.0),
+}
 
 
 class Markers:
     """Draws a ball and an id for each talker, a ghost at an open mirror, and an arrow."""
 
     def __init__(self) -> None:
-        self._shown: set[tuple[str, int]] = set()
+        self._shown: dict[tuple[str, int], Marker] = {}
 
     def draw(self, state: TrackState, place: Placement) -> MarkerArray:
         """The markers of this state, and deletions of those that have gone since the last."""
         header = to_header(state.stamp_ns, place.frame)
-        markers = []
+        gone, self._shown = self._shown, {}
 
-        def add(name: str, number: int, shape: int, **looks: object) -> None:
-            markers.append(
-                Marker(header=header, ns=name, id=number, type=shape, lifetime=_LIFETIME, **looks)
+        def add(name: str, number: int, azimuth: float, colour: ColorRGBA) -> Marker:
+            shape, size, share = _LOOKS[name]
+            marker = gone.pop((name, number), None) or Marker(
+                ns=name, id=number, type=shape, scale=size, lifetime=_LIFETIME
             )
+            marker.header, marker.color = header, colour
+            place.put(marker.pose, azimuth, share)
+            self._shown[name, number] = marker
+            return marker
 
         for talker in state.talkers:
-            pose, label = place.pose(talker.azimuth), place.pose(talker.azimuth)
-            label.position.z += _BALL.z
             colour = _SPEAKING if talker.speaking else _SILENT
-            text = f"{talker.id}{'?' if talker.side_open else ''}"
-            add("talkers", talker.id, Marker.SPHERE, pose=pose, scale=_BALL, color=colour)
-            lettering = {"scale": Vector3(z=0.2), "color": _WHITE, "text": text}
-            add("ids", talker.id, Marker.TEXT_VIEW_FACING, pose=label, **lettering)
+            add("talkers", talker.id, talker.azimuth, colour)
+            label = add("ids", talker.id, talker.azimuth, _WHITE)
+            label.text = f"{talker.id}{'?' if talker.side_open else ''}"
+            label.pose.position.z += _BALL.z
             if talker.side_open:
-                ghost = place.pose(talker.mirror)
-                add("mirrors", talker.id, Marker.SPHERE, pose=ghost, scale=_BALL, color=_MIRROR)
+                add("mirrors", talker.id, talker.mirror, _MIRROR)
             if talker.id == state.current:
-                start = place.pose(talker.azimuth, share=0.0)
-                size = Vector3(x=0.85 * place.range_m, y=0.04, z=0.04)
-                add("speaker", 0, Marker.ARROW, pose=start, scale=size, color=colour)
+                add("speaker", 0, talker.azimuth, colour).scale.x = 0.85 * place.range_m
 
-        shown = {(marker.ns, marker.id) for marker in markers}
-        for name, number in sorted(self._shown - shown):
-            markers.append(Marker(header=header, ns=name, id=number, action=Marker.DELETE))
-        self._shown = shown
-        return MarkerArray(markers=markers)
+        for marker in gone.values():
+            marker.header, marker.action = header, Marker.DELETE
+        return MarkerArray(markers=[*self._shown.values(), *gone.values()])

@@ -4,7 +4,6 @@ import math
 from array import array
 
 import numpy as np
-from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Quaternion
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
@@ -29,15 +28,16 @@ _RING = np.zeros((1, AZIMUTH_COUNT), _POINT)
 _RING["x"], _RING["y"] = np.cos(AZIMUTHS), np.sin(AZIMUTHS)
 
 
-def to_time(stamp_ns: int) -> Time:
-    """A stamp as a message. ROS has no time before zero."""
-    sec, nanosec = divmod(max(int(stamp_ns), 0), 10**9)
-    return Time(sec=sec, nanosec=nanosec)
+def set_header(header: Header, stamp_ns: int, frame: str) -> None:
+    """Fill in the header of data from this moment. ROS has no time before zero."""
+    header.stamp.sec, header.stamp.nanosec = divmod(max(int(stamp_ns), 0), 10**9)
+    header.frame_id = frame
 
 
 def to_header(stamp_ns: int, frame: str) -> Header:
-    """A header for data from this moment."""
-    return Header(stamp=to_time(stamp_ns), frame_id=frame)
+    """A new header."""
+    set_header(header := Header(), stamp_ns, frame)
+    return header
 
 
 def to_quaternion(yaw: float) -> Quaternion:
@@ -53,8 +53,7 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
     points["activity"] = frames.activity[:, None]
     points["count"] = frames.count[:, None]
     points["offset_ns"] = np.maximum(frames.stamp_ns[:, None] - first_ns, 0)
-    return PointCloud2(
-        header=to_header(first_ns, frame),
+    cloud = PointCloud2(
         height=len(frames),
         width=AZIMUTH_COUNT,
         fields=_FIELDS,
@@ -63,6 +62,8 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
         data=array("B", points.tobytes()),
         is_dense=True,
     )
+    set_header(cloud.header, first_ns, frame)
+    return cloud
 
 
 def from_cloud(cloud: PointCloud2) -> Frames:

@@ -15,7 +15,7 @@ from rclpy.timer import Timer
 
 from binloc_ros.core.settings import Settings
 from binloc_ros.ros.diagnostics import Report, mismatches
-from binloc_ros.ros.messages import to_time
+from binloc_ros.ros.messages import set_header
 from binloc_ros.ros.parameters import Parameters, check_agreement
 from binloc_ros.ros.settings import NODES
 
@@ -115,7 +115,7 @@ class BinlocNode(Node):
         message = DiagnosticArray(
             status=[report.status(self.get_fully_qualified_name(), self.get_namespace())]
         )
-        message.header.stamp = to_time(self.now_ns())
+        set_header(message.header, self.now_ns(), "")
         self._diagnostics.publish(message)
 
 

@@ -21,12 +21,12 @@ from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
-from binloc_ros.ros.detections import Placement, to_detections, to_speaker, to_voice_frames
+from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
 from binloc_ros.ros.joints import OTHER_CLOCK_NS, JointInput
 from binloc_ros.ros.localiser import LocaliserNode
 from binloc_ros.ros.markers import Markers
-from binloc_ros.ros.messages import from_cloud
+from binloc_ros.ros.messages import from_cloud, set_header
 from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.settings import NO_JOINT, HeadSettings, OutputSettings
 from binloc_ros.ros.stage_input import StageInput
@@ -54,8 +54,8 @@ class TrackerNode(BinlocNode):
         self._robot_speaking = False
         self._gaps = None if localiser else Gaps()
 
-        self._talkers = self.advertise(Detection3DArray, "talkers")
-        self._speaker = self.advertise(PoseStamped, "speaker")
+        self._talkers, self._detections = self.advertise(Detection3DArray, "talkers"), Detections()
+        self._speaker, self._pose = self.advertise(PoseStamped, "speaker"), PoseStamped()
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
         self._tf: Publisher | None = None
         self.joints = JointInput(self)
@@ -119,13 +119,15 @@ class TrackerNode(BinlocNode):
         self._tracker.push_robot_speaking(self._audio_ns, message.data)
 
     def _publish(self, state: TrackState) -> None:
-        """Building a message costs more than tracking does, so only those in demand are built."""
+        """Only the messages that are in demand."""
         settings = self.settings[OutputSettings]
         place = self._placement(settings)
         if self._talkers.get_subscription_count():
-            self._talkers.publish(to_detections(state, place))
-        if state.speaker and self._speaker.get_subscription_count():
-            self._speaker.publish(to_speaker(state.stamp_ns, state.speaker, place))
+            self._talkers.publish(self._detections.of(state, place))
+        if (speaker := state.speaker) and self._speaker.get_subscription_count():
+            set_header(self._pose.header, state.stamp_ns, place.frame)
+            place.put(self._pose.pose, speaker.azimuth)
+            self._speaker.publish(self._pose)
         if abs(state.stamp_ns - self._drawn_ns) >= _MARKER_PERIOD_NS:
             self._drawn_ns = state.stamp_ns
             if self._markers.get_subscription_count():

@@ -23,7 +23,7 @@ from binloc_ros.io.pcm import stamp_of
 from binloc_ros.io.scene import load_scene
 from binloc_ros.ros.detections import from_detections
 from binloc_ros.ros.main import with_hearing
-from binloc_ros.ros.messages import to_header, to_quaternion, to_time
+from binloc_ros.ros.messages import to_header, to_quaternion
 from binloc_ros.sim.simulation import Simulation
 
 ORIGIN_NS = 1000 * 10**9
@@ -71,7 +71,7 @@ def test_nothing_is_lost_under_a_fast_clock_and_crowded_joint_states(probe, scen
         block = robot.simulation.step()
         for ms in range(40):
             now_ns = ORIGIN_NS + block.stamp_ns + ms * 10**6
-            clock.publish(Clock(clock=to_time(now_ns)))
+            clock.publish(Clock(clock=to_header(now_ns, "").stamp))
             if ms % 2:
                 angle = np.interp(now_ns - ORIGIN_NS, block.neck_stamp_ns, block.neck)
                 robot.driver.send_joints(now_ns, arm=2.0, head_yaw=angle)
@@ -193,7 +193,7 @@ def test_a_position_controller_gets_a_ramp_within_the_speed_limit(probe, scene_f
     clock = probe.publisher(Clock, "/clock", subscribers=3)
     probe.wait_until(lambda: commands, lambda: robot.play(tilt=0.3))
     for tenths in (1, 2, 3):
-        clock.publish(Clock(clock=to_time(tenths * 10**8)))
+        clock.publish(Clock(clock=to_header(tenths * 10**8, "").stamp))
         before = commands[-1].data
         probe.wait_until(
             lambda: commands[-1].data != before,  # noqa: B023
