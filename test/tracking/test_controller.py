@@ -52,6 +52,15 @@ def test_resolve_turns_away_from_a_limit():
     assert first_turn(talker(20, side_open=True), min_angle_deg=-2) > 8
 
 
+@pytest.mark.parametrize(("other_deg", "askance_deg"), [(-140, 8), (-137, 8), (55, 0), (150, 0)])
+def test_face_keeps_a_talker_out_of_the_mirror_image_of_one_opposite(other_deg, askance_deg):
+    controller = HeadController(TurnSettings("face"))
+    controller.push_head(0, 0.0)
+    talkers = talker(40), talker(other_deg, speaking=False)._replace(id=1)
+    command = controller.push(TrackState(0, 0.0, 0, talkers))
+    assert abs(np.degrees(command.angle) - 40) == pytest.approx(askance_deg, abs=0.1)
+
+
 def test_random_turns_either_way_by_up_to_30_degrees():
     turns = [first_turn(talker(20, side_open=True), policy="random", seed=k) for k in range(40)]
     assert -30 <= min(turns) < -20

@@ -17,6 +17,8 @@ _CLEAR_ASIDE = math.radians(24.0)
 these straight ahead, and by both together on the ear axis, where the ears are least exact."""
 _NEARLY = 0.7
 """Where no turn is that clear, this share of the clearest will do."""
+_ASKANCE = np.linspace(-0.8, 0.8, 5)
+"""The shares of the deadband by which a faced talker may be off the nose."""
 _LEAST_GAIN = 0.3
 """A turn to face somebody must bring the nose nearer by this share of the way that it travels."""
 
@@ -68,6 +70,9 @@ def face(view: View, rng: np.random.Generator) -> float | None:
     target = min(max(middle + wrap(view.azimuth - middle), view.lowest), view.highest)
     gain = abs(wrap(view.azimuth - view.neck)) - abs(wrap(view.azimuth - target))
     worthwhile = gain > max(view.deadband, _LEAST_GAIN * abs(target - view.neck))
+    if worthwhile and view.others:
+        target = _askance(view, target)
+        worthwhile = abs(target - view.neck) > view.deadband
     if view.side_open and not (worthwhile and _clarity(view, np.array(target)) >= 1):
         return resolve(view, rng)
     return target if worthwhile else None
@@ -76,6 +81,14 @@ def face(view: View, rng: np.random.Generator) -> float | None:
 def off(view: View, rng: np.random.Generator) -> float | None:
     """Never turn."""
     return None
+
+
+def _askance(view: View, target: float) -> float:
+    """`target`, or a little to one side if somebody who stands opposite would sound the same."""
+    targets = np.clip(target + _ASKANCE * view.deadband, view.lowest, view.highest)
+    others = lateral(np.array(view.others)[:, None] - targets)
+    apart = np.abs(others - lateral(view.azimuth - targets)).min(0).clip(max=_CLEAR_AHEAD)
+    return float(targets[(apart - np.abs(targets - target)).argmax()])
 
 
 def _clarity(view: View, neck: np.ndarray) -> np.ndarray:
