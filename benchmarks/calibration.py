@@ -14,28 +14,25 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scenes import SWEEP, SWEEP_S
 
 from binloc_ros.core.angles import AZIMUTHS
 from binloc_ros.core.checks.take import Take
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head
-from binloc_ros.core.hearing.chunks import Chunk, ChunkLocaliser
-from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
+from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.evaluation import all_round
-from binloc_ros.evaluation.listening import Answer, Answers
-from binloc_ros.evaluation.mixtures import FRONTAL, HALF_SAMPLES, Condition, trials
+from binloc_ros.evaluation.listening import Answer, Answers, Movement, VirtualListener
+from binloc_ros.evaluation.mixtures import FRONTAL, Condition, trials
 from binloc_ros.evaluation.report import Table
 from binloc_ros.evaluation.study import Study
-from binloc_ros.sim.scene import Faults, Neck, Noise, Room, Scene, Talker, Utterance
+from binloc_ros.sim.scene import Faults, Noise, Room, Scene, Talker, Utterance
 from binloc_ros.sim.takes import simulated_take
 from binloc_ros.sim.wiring import Wiring
 from binloc_ros.training.calibration.calibrate import calibrate
 
-SWEEP_S = 60
-SWEEP = Neck(path=((0, 0), *((4 + 8 * leg, 80 * (-1) ** leg) for leg in range(8))))
 LATERAL_TOLERANCE = np.radians(7.5)
 STATES = ("No faults", "Faults", "Calibrated")
-_HALF_NS = HALF_SAMPLES * 10**9 // SAMPLE_RATE
 
 
 def record_sweep(head: Head, faults: Faults, study: Study, rng: np.random.Generator) -> Take:
@@ -67,20 +64,12 @@ def hear(
     model: TrainedModel, condition: Condition, mount_deg: float, study: Study, label: int
 ) -> Answers:
     """With a random turn wherever the model asks for one. The truth counts from the neck's zero."""
-    chunks = ChunkLocaliser(Localiser(model), talkers=condition.talkers)
-
-    def localise(samples: np.ndarray, turn: float) -> Chunk:
-        chunks.reset()
-        chunks.push_head(np.array([_HALF_NS - 1, _HALF_NS]), np.array([0.0, turn]))
-        return (chunks.push(samples) + chunks.flush())[0]
-
+    listener = VirtualListener(model, condition.talkers)
     answers, rng = Answers(), study.rng(condition.head.name, condition.talkers, label)
     mixtures = study.mixtures * (1 if len(condition.azimuths) == len(AZIMUTHS) else 2)
     for trial in trials(condition, mixtures, study.sentences, [], rng):
-        chunk = localise(trial.still, 0.0)
-        if model.model.is_ambiguous(chunk.frames[: len(chunk.frames) // 2], condition.talkers):
-            chunk = localise(trial.turned(trial.random_turn), trial.random_turn)
-        estimated = chunk.azimuth - np.radians(mount_deg)
+        ((_, (azimuth, *_)),) = listener.answers(trial, [Movement.RANDOM])
+        estimated = azimuth - np.radians(mount_deg)
         answers.append(Answer(condition, trial.mixture, trial.azimuth, estimated))
     return answers
 

@@ -17,6 +17,7 @@ import pyroomacoustics
 from scipy import fft, signal
 
 from binloc_ros.core.frames import SAMPLE_RATE
+from binloc_ros.core.head import SPEED_OF_SOUND
 from binloc_ros.evaluation import all_round, may_ma_brown
 from binloc_ros.evaluation.listening import Answer, Answers, Movement, listen, seeded_trials
 from binloc_ros.evaluation.mixtures import Condition, trials
@@ -24,7 +25,6 @@ from binloc_ros.evaluation.report import Report, Table
 from binloc_ros.evaluation.study import Study
 from binloc_ros.io.models import SHIPPED
 
-SPEED_OF_SOUND = 343.0
 FFT_SIZE = 512
 BAND_HZ = (200.0, 7500.0)
 """The best of those tried on the dev split."""

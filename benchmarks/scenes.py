@@ -1,9 +1,18 @@
-"""Seeded scenes for the speed and endurance runs. Nothing was tuned on them."""
+"""Seeded scenes for the benchmarks. Nothing was tuned on them."""
 
 import numpy as np
 
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.scene import Neck, Noise, Room, Scene, Talker, Utterance
+
+SWEEP_S = 60
+SWEEP = Neck(path=((0, 0), *((4 + 8 * leg, 80 * (-1) ** leg) for leg in range(8))))
+
+
+def sweep() -> Scene:
+    """The head turns to and fro before a loudspeaker, as `binloc calibrate` wants it."""
+    speech = Noise(np.concatenate(demo_speech()), fixed_to="room", level_db=-30)
+    return Scene(demo_head(), noises=(speech,), room=Room(), neck=SWEEP, duration_s=SWEEP_S)
 
 
 def conversation(

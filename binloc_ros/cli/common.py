@@ -128,7 +128,7 @@ def passive_pipeline(args: argparse.Namespace, sample_rate: int) -> "Pipeline":
 def progress(
     description: str, total: float | None, *, show: bool = True
 ) -> Iterator[Callable[[float], None]]:
-    """A bar on stderr if that is a terminal. Call what this yields with each amount done."""
+    """A bar on stderr if that is a terminal. Call what this yields with how much is done."""
     if not (show and sys.stderr.isatty()):
         yield lambda _: None
         return
@@ -138,7 +138,8 @@ def progress(
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        yield partial(bar.advance, bar.add_task(escape(description), total=total))
+        task = bar.add_task(escape(description), total=total)
+        yield lambda done: bar.update(task, completed=done)
 
 
 def _option(name: str, kind: Any, default: Any, spec: Spec) -> dict[str, Any]:

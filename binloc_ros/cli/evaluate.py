@@ -104,7 +104,7 @@ class _Bars:
         self._stack = ExitStack()
         self._protocol = self._step = ""
         self._done = 0.0
-        self._advance: Callable[[float], None]
+        self._show: Callable[[float], None]
 
     @contextmanager
     def of(self, protocol: str) -> Iterator[None]:
@@ -115,7 +115,6 @@ class _Bars:
     def update(self, step: str, fraction: float) -> None:
         if step != self._step or fraction < self._done:
             self._stack.close()
-            self._advance = self._stack.enter_context(progress(f"{self._protocol}: {step}", 1.0))
-            self._step, self._done = step, 0.0
-        self._advance(fraction - self._done)
-        self._done = fraction
+            self._show = self._stack.enter_context(progress(f"{self._protocol}: {step}", 1.0))
+        self._step, self._done = step, fraction
+        self._show(fraction)

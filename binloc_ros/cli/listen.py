@@ -47,8 +47,7 @@ def run(args: argparse.Namespace) -> None:
                 if microphone.dropped > dropped:
                     _log.warning("fell behind, and dropped %d blocks", microphone.dropped - dropped)
                     dropped = microphone.dropped
-                watch.push(packet.samples)
-                update = pipeline.push(packet.samples, elapsed_ns)
+                update = pipeline.push(watch.push(packet.samples), elapsed_ns)
                 for state in update.states:
                     compass.show(state, note)
                     if args.json:

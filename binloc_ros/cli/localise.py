@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
         for event in recording:
             if isinstance(event, AudioBlock):
                 report(chunker.push(event.samples, event.stamp_ns))
-                heard(len(event.samples) / recording.sample_rate)
+                heard(event.stamp_ns / 1e9)
             elif isinstance(event, HeadAngles):
                 chunker.push_head(*event)
                 if timeline:

@@ -24,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from binloc_ros.core.errors import BinlocError
-    from binloc_ros.core.frames import SAMPLE_RATE
     from binloc_ros.display.plot import Timeline
     from binloc_ros.io.scene import load_scene
     from binloc_ros.io.simulated import save_bag, save_files
@@ -56,9 +55,9 @@ def run(args: argparse.Namespace) -> None:
         # Long blocks render twice as fast, but a bag gets one base yaw and voice flag from each.
         reads_often = args.bag and (scene.base_path or scene.robot_voice)
         unheard = simulation.blocks(BLOCK_SAMPLES * (1 if reads_often else 5), duration_s)
-        with common.progress("Rendering", duration_s) as advance:
+        with common.progress("Rendering", duration_s) as show:
             for block in heard() if args.policy != "off" or args.plot else unheard:
-                advance(len(block.samples) / SAMPLE_RATE)
+                show(block.stamp_ns / 1e9)
                 yield block
 
     paths = (save_bag if args.bag else save_files)(args.out, scene, rendered())

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
             match event:
                 case AudioBlock(stamp_ns, samples):
                     report(pipeline.push(samples, stamp_ns))
-                    heard(len(samples) / recording.sample_rate)
+                    heard(stamp_ns / 1e9)
                 case HeadAngles():
                     pipeline.push_head(*event)
                 case BaseYaw():

@@ -1,8 +1,6 @@
 """`binloc train`: a model for a measured head, for an unmeasured one, or from nothing."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from binloc_ros.cli import common
@@ -43,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     settings = common.read_settings(args, TrainingSettings)
     out = args.out or _unused_name(args.sofa or args.heads)
     # Entered first, so that an output which cannot be written is refused before the long wait.
-    with atomic_path(out) as draft, _fraction_done() as progress:
+    with atomic_path(out) as draft, common.progress("Training", 1.0) as progress:
         recipe = Recipe(args.model, args.speech, args.noise, settings, progress)
         if args.sofa:
             trained = recipe.for_measured_head(args.sofa)
@@ -60,16 +58,3 @@ def _unused_name(source: Path | None) -> Path:
     if out.exists():
         raise BinlocError(f"{out} exists: name the model with --out, which may replace a file")
     return out
-
-
-@contextmanager
-def _fraction_done() -> Iterator[Callable[[float], None]]:
-    with common.progress("Training", 1.0) as advance:
-        shown = 0.0
-
-        def show(fraction: float) -> None:
-            nonlocal shown
-            advance(fraction - shown)
-            shown = fraction
-
-        yield show

@@ -8,6 +8,7 @@ from scipy import fft
 
 from binloc_ros.core.angles import wrap
 
+SPEED_OF_SOUND = 343.0
 _SAME_ELEVATION = np.radians(1.0)
 _DIRECT_TAPS = 512
 
@@ -64,6 +65,11 @@ def lag(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     size = 2 * first.shape[-1]
     correlation = fft.irfft(fft.rfft(second, size) * fft.rfft(first, size).conj(), 8 * size)
     return (correlation.argmax(-1) / 8 + size / 2) % size - size / 2
+
+
+def woodworth_lag_s(lateral: np.ndarray, width_m: float) -> np.ndarray:
+    """By how long the left ear of a sphere leads, at these angles from the median plane."""
+    return (lateral + np.sin(lateral)) * width_m / 2 / SPEED_OF_SOUND
 
 
 def _blend(first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:

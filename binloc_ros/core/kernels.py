@@ -21,7 +21,12 @@ from numba.extending import intrinsic, register_jitable
 Record = Any
 """One element of a structured array, whose fields kernels read as attributes."""
 
-_OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 _CACHE_LINE_BYTES = 64
 
 
@@ -32,7 +37,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # numba renews a cached kernel only when its own file changes, though it may call subroutines
     # from the files beside it. With their checksum in its name, an upgrade never runs stale code.
     function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
-    compiled = numba.njit(function, **_OPTIONS | options)
+    compiled: Any = numba.njit(function, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)
     return compiled
@@ -62,12 +67,13 @@ class _Cache(FunctionCache):
 
 def _assign(_: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, records: Any) -> None:
-        cgutils.raw_memmove(builder, *records, context.get_constant(numba.intp, 1), target.size)
+        one = context.get_constant(numba.intp, 1)
+        cgutils.raw_memmove(builder, records[0], records[1], one, target.size)
 
     return numba.void(target, target), generate
 
 
-assign = intrinsic(_assign)
+assign: Any = intrinsic(_assign)
 """`assign(target, source)` copies a record in a kernel. numba's own `=` goes byte by byte."""
 
 

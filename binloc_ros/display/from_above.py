@@ -7,11 +7,11 @@ from matplotlib.patches import Arc, Circle, Ellipse, Polygon
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.display.colours import talker_colour
+from binloc_ros.display.story import faces_speaker
 
 INK = "#212529"
 
 _MOST_MOMENTS = 4
-_FACED = np.radians(12.0)
 _TURNED = np.radians(3.0)
 _PLAIN_TURN = np.radians(35.0)
 
@@ -35,7 +35,7 @@ def moments(states: dict[int, TrackState]) -> list[tuple[int, str]]:
             turn = abs(wrap(state.head - doubt.head))
             if len(found) == 1 and (is_still or turn > _PLAIN_TURN):
                 found["a turn settles it" if turn > _TURNED else "listening settles it"] = key
-        elif is_still and abs(wrap(speaker.azimuth - state.head)) < _FACED:
+        elif is_still and faces_speaker(state):
             found.setdefault(f"facing talker {speaker.id}", key)
     return [(key, caption) for caption, key in found.items()][:_MOST_MOMENTS]
 

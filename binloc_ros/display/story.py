@@ -17,6 +17,11 @@ def whole_degrees(angle: float) -> int:
     return round(math.degrees(wrap(angle)))
 
 
+def faces_speaker(state: TrackState) -> bool:
+    """Whether the nose points about at whoever holds the floor."""
+    return bool((speaker := state.speaker) and abs(wrap(speaker.azimuth - state.head)) < _FACED)
+
+
 class Narrator:
     """Compares each state with the one before."""
 
@@ -56,6 +61,6 @@ class Narrator:
         if not is_still or abs(wrap(state.head - self._rest)) < _TURN:
             return ""
         self._rest = state.head
-        if (speaker := state.speaker) and abs(wrap(speaker.azimuth - state.head)) < _FACED:
-            return f"the head faces talker {speaker.id}"
+        if faces_speaker(state):
+            return f"the head faces talker {state.current}"
         return f"the head has turned to {whole_degrees(state.head)} degrees"

@@ -130,7 +130,10 @@ def _hear(
     count_known: bool,
 ) -> dict[tuple[str, Movement], list[tuple]]:
     talkers = scenes[0].talkers if count_known else None
-    listeners = {name: _Listener(model, talkers) for name, model in models.items()}
+    # The scenes have no wiring faults, so corrections stored with a model do not apply.
+    listeners = {
+        name: VirtualListener(TrainedModel(each.model), talkers) for name, each in models.items()
+    }
     heard = defaultdict(list)
     for trial in trials(*scenes):
         for name, listener in listeners.items():
@@ -139,18 +142,18 @@ def _hear(
     return heard
 
 
-class _Listener:
-    """One model, on the stages that `binloc localise` uses."""
+class VirtualListener:
+    """One model, on the stages that `binloc localise` uses, with a neck that turns at once."""
 
     def __init__(self, trained: TrainedModel, talkers: int | None) -> None:
         self._model = trained.model
         self._talkers = talkers
-        # The scenes have no wiring faults, so corrections stored with the model do not apply.
-        self._chunks = ChunkLocaliser(Localiser(TrainedModel(trained.model)), talkers=talkers)
+        self._chunks = ChunkLocaliser(Localiser(trained), talkers=talkers)
 
     def answers(
         self, trial: Trial, movements: Sequence[Movement]
     ) -> Iterator[tuple[Movement, tuple]]:
+        """Under each movement, the fields of an `Answer` from `estimated` on."""
         still = self._localise(trial.still, 0.0)
         wants_turn = self._model.is_ambiguous(still.frames[:_HALF_FRAMES], self._talkers)
         turns = {

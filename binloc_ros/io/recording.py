@@ -11,6 +11,7 @@ import numpy as np
 from binloc_ros.core.checks.ears import EarMonitor
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.io.audio import AudioFile
 from binloc_ros.io.bags import is_bag, read_bag
 from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
@@ -39,7 +40,7 @@ def open_recording(
     A log of `head_angles` takes the place of a bag's joint.
     """
     if is_bag(path):
-        joint = "none" if head_angles else joint
+        joint = NO_JOINT if head_angles else joint
         recording = read_bag(path, channels, audio_topic, joint_topic, joint, odom_topic)
     elif audio_topic or joint_topic or joint or odom_topic:
         raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
@@ -53,25 +54,29 @@ def open_recording(
 
 
 class EarWatch:
-    """Warns once of each fault that shows in the ears."""
+    """Warns once of each fault in the ears, and silences them while bearings would be wrong."""
 
     def __init__(self, sample_rate: int, ears: EarSettings) -> None:
         self._monitor = EarMonitor(sample_rate, ears)
         self._interval = _CHECK_EVERY_S * sample_rate
         self._unchecked = 0
         self._warned: set[str] = set()
+        self._miswired = False
 
-    def push(self, samples: np.ndarray) -> None:
-        """Take raw samples [n, 2]."""
+    def push(self, samples: np.ndarray) -> np.ndarray:
+        """These raw samples [n, 2], or as much silence."""
         self._monitor.push(samples)
         self._unchecked += len(samples)
         if self._unchecked >= self._interval:
             self.warn()
+        return np.zeros(samples.shape, np.float32) if self._miswired else samples
 
     def warn(self) -> None:
         """Check now."""
         self._unchecked = 0
-        for finding in self._monitor.findings():
+        findings = self._monitor.findings()
+        self._miswired = any(finding.fatal for finding in findings)
+        for finding in findings:
             if finding.code not in self._warned:
                 self._warned.add(finding.code)
                 _log.warning("%s", finding.message)
@@ -80,7 +85,7 @@ class EarWatch:
 def with_ears_checked(recording: Recording, ears: EarSettings) -> Recording:
     """The same recording, refused at once if it opens without two working ears.
 
-    Lesser faults, and those that begin later, are warnings.
+    Lesser faults are warnings. So are those that show later, which are heard as silence.
     """
     monitor, opening, samples = EarMonitor(recording.sample_rate, ears), [], 0
     for event in recording:
@@ -97,7 +102,7 @@ def with_ears_checked(recording: Recording, ears: EarSettings) -> Recording:
         watch = EarWatch(recording.sample_rate, ears)
         for event in chain(opening, recording):
             if isinstance(event, AudioBlock):
-                watch.push(event.samples)
+                event = event._replace(samples=watch.push(event.samples))
             yield event
         watch.warn()
 

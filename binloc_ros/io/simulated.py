@@ -10,14 +10,13 @@ import soundfile
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.frames import HOP_NS, SAMPLE_RATE
+from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
 from binloc_ros.io.head_log import write_head_log
 from binloc_ros.sim.scene import Scene
-from binloc_ros.sim.simulation import Block, Truth
+from binloc_ros.sim.simulation import BLOCK_NS, Block, Truth
 
-_TRUTH_EVERY_NS = 4 * HOP_NS
 _LONGEST_WAV_S = 8 * 3600
 """Past 4 GB, a WAV file needs its RF64 form."""
 
@@ -72,7 +71,7 @@ def _noting_truth(
     """Pass the blocks on. Their truth appears at `path` if `stack` closes without an error."""
     file = stack.enter_context(stack.enter_context(atomic_path(path)).open("w", encoding="utf-8"))
     for block in blocks:
-        for row in np.flatnonzero(block.truth.stamp_ns % _TRUTH_EVERY_NS == 0).tolist():
+        for row in np.flatnonzero(block.truth.stamp_ns % BLOCK_NS == 0).tolist():
             print(_truth_json(scene, block.truth, row), file=file)
         yield block
 

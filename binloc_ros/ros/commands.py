@@ -6,9 +6,10 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.ros.joints import JointInput
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import NO_JOINT, CommandSettings
+from binloc_ros.ros.settings import CommandSettings
 
 COMMAND_TYPES = {"trajectory": JointTrajectory, "array": Float64MultiArray, "float": Float64}
 _RAMP_PERIOD_S = 0.02

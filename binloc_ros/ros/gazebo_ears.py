@@ -14,9 +14,8 @@ from binloc_ros.ros.audio_source import AudioSource
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.joints import JointInput
 from binloc_ros.ros.settings import GazeboSettings, SceneSettings
-from binloc_ros.sim.simulation import BLOCK_SAMPLES, Simulation
+from binloc_ros.sim.simulation import BLOCK_NS, Simulation
 
-_BLOCK_NS = BLOCK_SAMPLES * 10**9 // SAMPLE_RATE
 _MOST_BEHIND_NS = 2 * 10**9
 
 
@@ -41,7 +40,7 @@ class GazeboEarsNode(AudioSource):
 
         self._joints = JointInput(self)
         self._poses = self.subscribe(TFMessage, "poses", self._note_poses, polled=True)
-        self.every(_BLOCK_NS / 1e9, self._catch_up)
+        self.every(BLOCK_NS / 1e9, self._catch_up)
 
     def report(self, report: Report) -> None:
         self._joints.report(report)
@@ -70,11 +69,11 @@ class GazeboEarsNode(AudioSource):
         self._neck.push(stamps, angles)
         self._next_ns = max(self._next_ns, newest_ns - _MOST_BEHIND_NS)
         self._place_talkers()
-        while self._next_ns + _BLOCK_NS <= newest_ns:
-            block = self._simulation.step(head_angle=self._neck.angle_at(self._next_ns + _BLOCK_NS))
+        while self._next_ns + BLOCK_NS <= newest_ns:
+            block = self._simulation.step(head_angle=self._neck.angle_at(self._next_ns + BLOCK_NS))
             self.emit(AudioPacket(self._next_ns, block.samples, SAMPLE_RATE))
-            self._next_ns += _BLOCK_NS
-            self._played_ns += _BLOCK_NS
+            self._next_ns += BLOCK_NS
+            self._played_ns += BLOCK_NS
         self.finished = not self._scene.repeat and self._played_ns >= self._scene.duration_s * 1e9
 
     def _place_talkers(self) -> None:

@@ -6,13 +6,12 @@ from vision_msgs.msg import Detection3DArray
 
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.turning.controller import HeadController
-from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
 from binloc_ros.ros.commands import CommandOutput
 from binloc_ros.ros.detections import from_detections
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.joints import JointInput
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import NO_JOINT
 from binloc_ros.ros.stage_input import StageInput
 from binloc_ros.ros.tracker import TrackerNode, ears_of
 

@@ -7,10 +7,11 @@ from collections.abc import Callable
 import numpy as np
 from sensor_msgs.msg import JointState
 
+from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.diagnostics import Pulse, Report, type_name, why_silent
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import NO_JOINT, HeadSettings
+from binloc_ros.ros.settings import HeadSettings
 
 OTHER_CLOCK_NS = 5 * 10**9
 """Stamps this far from the audio's are not from the same clock."""

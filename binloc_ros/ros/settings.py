@@ -6,10 +6,8 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, setting
 from binloc_ros.core.tracking.settings import TrackerSettings
-from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings, check_ears
-
-NO_JOINT = "none"
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,8 @@ from binloc_ros.ros.commands import COMMAND_TYPES
 from binloc_ros.ros.diagnostics import Pulse, Report
 from binloc_ros.ros.messages import to_header, to_quaternion
 from binloc_ros.ros.settings import CommandSettings, HeadSettings, SceneSettings
-from binloc_ros.sim.simulation import BLOCK_SAMPLES, Block, Simulation
+from binloc_ros.sim.simulation import BLOCK_NS, Block, Simulation
 
-_BLOCK_NS = BLOCK_SAMPLES * 10**9 // SAMPLE_RATE
 _MOST_BLOCKS_BEHIND = 25
 
 
@@ -47,8 +46,8 @@ class SimulatedHeadNode(AudioSource):
         self._commands = self.subscribe(command_type, "head_command", self._obey, polled=True)
 
     def start(self) -> None:
-        self._origin_ns, self._due_ns = time.time_ns(), time.monotonic_ns() + _BLOCK_NS
-        self.every(_BLOCK_NS / 1e9, self._play)
+        self._origin_ns, self._due_ns = time.time_ns(), time.monotonic_ns() + BLOCK_NS
+        self.every(BLOCK_NS / 1e9, self._play)
 
     def report(self, report: Report) -> None:
         report.summary = f"playing {self.settings[SceneSettings].scene}"
@@ -58,11 +57,11 @@ class SimulatedHeadNode(AudioSource):
             report.warnings["overload"] = f"overloaded: dropped the oldest {skipped} blocks"
 
     def _play(self) -> None:
-        behind = (time.monotonic_ns() - self._due_ns) // _BLOCK_NS + 1
-        self._due_ns += behind * _BLOCK_NS
+        behind = (time.monotonic_ns() - self._due_ns) // BLOCK_NS + 1
+        self._due_ns += behind * BLOCK_NS
         skipped = max(behind - _MOST_BLOCKS_BEHIND, 0)
         self._skipped += skipped
-        self._origin_ns += skipped * _BLOCK_NS
+        self._origin_ns += skipped * BLOCK_NS
         for _ in range(behind - skipped):
             self.poll(self._commands)
             block = next(self._blocks, None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
 from binloc_ros.io.bags import BagWriter
 from binloc_ros.io.events import AudioBlock, HeadAngles
 from binloc_ros.io.pcm import AudioPacket
@@ -17,7 +17,7 @@ from binloc_ros.ros.commands import CommandOutput
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.joints import JointInput
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import NO_JOINT, SweepSettings
+from binloc_ros.ros.settings import SweepSettings
 
 _ARRIVED = math.radians(5.0)
 _GRACE_NS = 2 * 10**9

@@ -18,6 +18,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
+from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
@@ -28,7 +29,7 @@ from binloc_ros.ros.localiser import LocaliserNode
 from binloc_ros.ros.markers import Markers
 from binloc_ros.ros.messages import from_cloud, set_header
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import NO_JOINT, HeadSettings, OutputSettings
+from binloc_ros.ros.settings import HeadSettings, OutputSettings
 from binloc_ros.ros.stage_input import StageInput
 
 _MARKER_PERIOD_NS = 100_000_000

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import fft
 
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
+from binloc_ros.core.head import SPEED_OF_SOUND
 from binloc_ros.core.kernels import kernel, subroutine
 from binloc_ros.sim.render import FADE_IN, Convolver, HeadFilters, partition
 from binloc_ros.sim.scene import Room
@@ -19,8 +20,7 @@ _IMAGES = np.array(
     [n for n in product(range(-_ORDER, _ORDER + 1), repeat=3) if 0 < sum(map(abs, n)) <= _ORDER]
 )
 """[24, 3]: how many rooms away each image is, along x, y and z."""
-_SPEED_OF_SOUND = 343.0
-_SAMPLES_PER_METRE = SAMPLE_RATE / _SPEED_OF_SOUND
+_SAMPLES_PER_METRE = SAMPLE_RATE / SPEED_OF_SOUND
 _HEAD_TAPS = 2 * HOP_SAMPLES
 _WALL_GAP_M = 0.05
 _DIRECTIVITY = 2.0
@@ -37,7 +37,7 @@ class Reflections:
         self._head_position = room.head
         x, y, z = room.size_m
         surface = 2 * (x * y + y * z + z * x)
-        free_path_s = 4 * x * y * z / surface / _SPEED_OF_SOUND
+        free_path_s = 4 * x * y * z / surface / SPEED_OF_SOUND
         # Eyring: the share of energy that survives one reflection.
         surviving = 10 ** (-6 * free_path_s / room.t60_s)
         self._image_gain = np.sqrt(surviving ** np.abs(_IMAGES).sum(1) / _DIRECTIVITY)

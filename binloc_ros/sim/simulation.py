@@ -16,7 +16,7 @@ from binloc_ros.sim.scene import Noise, Scene
 from binloc_ros.sim.sounds import Voice, loop_at_ears, noise_loop, read_loop
 from binloc_ros.sim.wiring import Wiring
 
-BLOCK_SAMPLES = 4 * HOP_SAMPLES
+BLOCK_SAMPLES, BLOCK_NS = 4 * HOP_SAMPLES, 4 * HOP_NS
 _NEAREST_M = 0.2
 _TURNING = math.radians(2.0) * HOP_S
 

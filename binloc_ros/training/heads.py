@@ -5,9 +5,8 @@ from scipy import fft, special
 
 from binloc_ros.core.angles import AZIMUTHS
 from binloc_ros.core.frames import SAMPLE_RATE
-from binloc_ros.core.head import Head
+from binloc_ros.core.head import SPEED_OF_SOUND, Head
 
-SPEED_OF_SOUND = 343.0
 _TAPS = 128
 _LEAD_TAPS = 32
 

@@ -42,6 +42,15 @@ def test_an_ear_that_dies_later_is_a_warning_and_ends_the_bearings(binloc, take,
     assert "right" in caplog.text
 
 
+def test_an_inverted_ear_that_shows_only_after_a_silence_ends_the_bearings(binloc, take, tmp_path):
+    samples, rate = soundfile.read(take / "audio.wav")
+    inverted = np.tile(samples * [1, -1], (2, 1))
+    soundfile.write(tmp_path / "take.wav", np.vstack([np.zeros((11 * rate, 2)), inverted]), rate)
+    records = binloc("localise", tmp_path / "take.wav", "--json").records
+    assert records[-1]["end_s"] > 25
+    assert not any(record["azimuth_deg"] for record in records if record["start_s"] >= 15)
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

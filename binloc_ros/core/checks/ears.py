@@ -9,7 +9,7 @@ from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.checks.segment import FRAME_S, FRAMES, SEGMENT_S, SPEECH_BAND, Segment, band
 from binloc_ros.core.hearing.ears import as_float
 from binloc_ros.core.hearing.settings import EarSettings, checked_rate
-from binloc_ros.core.hearing.two_ears import COPY_RESIDUE, DEAD_RATIO
+from binloc_ros.core.hearing.two_ears import is_copy, is_dead
 
 CLEAR = 0.4
 """A correlation above this comes from a source, not from noise or reverberation."""
@@ -90,14 +90,14 @@ def _missing_ear(segments: Sequence[Segment]) -> Iterator[Finding]:
     cross = sum(segment.cross[SPEECH_BAND].real.sum() for segment in segments)
     if not left + right:
         yield Finding("silent", "Both channels are silent. Unmute them, or choose another device.")
-    elif min(left, right) < DEAD_RATIO * max(left, right):
+    elif is_dead(left, right):
         yield Finding(
             "dead",
             f"The {_SIDES[int(right < left)]} ear is dead, so there can be no bearing. "
             "Check its cable, power and mixer level, or set channels to the two that hear.",
             fatal=True,
         )
-    elif cross**2 > (1 - COPY_RESIDUE) * left * right:
+    elif is_copy(left, right, cross):
         yield Finding(
             "duplicated",
             "Both channels are copies of one mono signal, so there can be no bearing. "

@@ -11,6 +11,7 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTHS, lateral
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_SAMPLES, SAMPLE_RATE, Frames
+from binloc_ros.core.head import woodworth_lag_s
 from binloc_ros.core.hearing.activity import ActivityDetector
 from binloc_ros.core.hearing.gammatone import GammatoneBank, erb_spaced
 from binloc_ros.core.hearing.peaks import find_peaks, rotate, vertex
@@ -23,9 +24,8 @@ SIGMA_D = np.radians(5.0)
 ALL_CLUTTER = 0.3
 """The probability that none of a frame's peaks is the true one. The paper gives no value."""
 
-_HEAD_RADIUS_S = 0.0875 / 343
 _LATERALS = np.linspace(-np.pi / 2, np.pi / 2, 181)
-_WOODWORTH_LAGS = _HEAD_RADIUS_S * SAMPLE_RATE * (_LATERALS + np.sin(_LATERALS))
+_WOODWORTH_LAGS = SAMPLE_RATE * woodworth_lag_s(_LATERALS, width_m=0.175)
 _MAX_LAG = round(_WOODWORTH_LAGS[-1]) + 2
 """Enough to see a peak at 90 degrees whole."""
 _COLUMN_LATERALS = lateral(AZIMUTHS)

@@ -3,13 +3,25 @@
 import numpy as np
 
 from binloc_ros.core.frames import HOP_S, HOP_SAMPLES
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.kernels import kernel, subroutine
 
-DEAD_RATIO = 10 ** (-32 / 10)
+_DEAD_RATIO = 10 ** (-32 / 10)
 """No head shadows a whole sentence by this much."""
-COPY_RESIDUE = 1e-7
+_COPY_RESIDUE = 1e-7
 """Microphones, even of a symmetric head, differ by more than this share of their power."""
 _KEEP = 1 - HOP_S / 0.5
+
+
+@subroutine
+def is_dead(left: float, right: float) -> bool:
+    """Whether either ear is, given their powers."""
+    return left < _DEAD_RATIO * right or right < _DEAD_RATIO * left
+
+
+@subroutine
+def is_copy(left: float, right: float, cross: float) -> bool:
+    """Whether one ear is a copy of the other, given their powers and their product."""
+    return cross * cross > (1 - _COPY_RESIDUE) * left * right
 
 
 class TwoEarGate:
@@ -36,6 +48,5 @@ def _mute(hops: np.ndarray, sums: np.ndarray, activity: np.ndarray, count: np.nd
             right += np.float64(hops[n, 1]) * hops[n, 1]
             cross += np.float64(hops[n, 0]) * hops[n, 1]
         sums[0], sums[1], sums[2] = left, right, cross if abs(cross) > 1e-60 else 0.0
-        is_dead = min(left, right) < DEAD_RATIO * max(left, right)
-        if is_dead or cross * cross > (1 - COPY_RESIDUE) * left * right:
+        if is_dead(left, right) or is_copy(left, right, cross):
             activity[hop] = count[hop] = 0

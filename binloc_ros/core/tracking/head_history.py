@@ -6,6 +6,7 @@ import numpy as np
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.kernels import kernel, subroutine
+from binloc_ros.core.tracking.kalman import wrapped
 
 RESTART_NS = 10**9
 """A reading that is this much older than the newest means that time has started again."""
@@ -133,7 +134,7 @@ def _interpolate(stamps: np.ndarray, angles: np.ndarray, count: int, stamp: int)
     after = _count_until(stamps, count, stamp)
     if after == 0 or after == count:
         return angles[max(after - 1, 0)]
-    turn = (angles[after] - angles[after - 1] + math.pi) % math.tau - math.pi
+    turn = wrapped(angles[after] - angles[after - 1])
     share = (stamp - stamps[after - 1]) / (stamps[after] - stamps[after - 1])
     return angles[after - 1] + share * turn
 

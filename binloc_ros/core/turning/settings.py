@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.settings import Settings, setting
 
+NO_JOINT = "none"
+"""The joint to name when the head does not turn."""
+
 
 @dataclass(frozen=True)
 class TurnSettings(Settings):

@@ -4,13 +4,11 @@ import re
 from posixpath import dirname, join
 
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.io.bags import types
 from binloc_ros.io.bags.joint_states import position_offsets
 from binloc_ros.io.bags.storage import Bag
 from binloc_ros.io.pcm import AUDIO_TYPES
-
-NO_JOINT = "none"
-"""The joint to name when the head does not turn."""
 
 _SURVEY_NS = 5 * 10**9
 _HEAD_WORDS = {"head", "neck", "ptu"}

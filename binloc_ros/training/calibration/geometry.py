@@ -11,8 +11,8 @@ import numpy as np
 
 from binloc_ros.core.checks.onsets import FREQUENCIES
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.head import woodworth_lag_s
 from binloc_ros.training.calibration.sweep import NARROWEST, Sweep
-from binloc_ros.training.heads import SPEED_OF_SOUND
 
 _STEP = np.radians(0.5)
 _BLUR = np.radians(4)
@@ -81,7 +81,7 @@ def fit_geometry(sweep: Sweep) -> Geometry:
 
     delay_s = float(lag_s[nose]) if is_delayed else 0.0
     lateral = np.clip(head[nose] - head, -np.pi / 2, np.pi / 2)
-    woodworth = (lateral + np.sin(lateral)) / 2 / SPEED_OF_SOUND
+    woodworth = woodworth_lag_s(lateral, width_m=1.0)
     return Geometry(
         facing=float(head[nose]),
         right_delay_s=0.0 - delay_s,
