@@ -57,9 +57,9 @@ def spin(probe, seconds):
 
 
 def cpu_s(pid):
-    """The time on a core of each of a process's threads."""
+    """The time on a core of all of a process's threads."""
     tasks = Path(f"/proc/{pid}/task").iterdir()
-    return {task.name: int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks}
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
 def memory_mb(pid, kinds=("VmRSS",)):

@@ -24,7 +24,8 @@ from binloc_ros.ros.diagnostics import Gaps
 LIMITS = {
     "memory growth, MB": 10,
     "lost blocks": 0,
-    "stamp drift, ms": 10,
+    "stamps against the clock, ms": 15,
+    "stamps against the count, ms": 10,
     "messages with NaN": 0,
     "most tracks at once": 8,
     "seconds without output": 2,
@@ -44,17 +45,26 @@ class Watch:
         self.begin()
 
     def begin(self):
-        self.ages_ms, self.memory_mb, self.gaps = [], [], Gaps()
+        self.ages_ms, self.stamps, self.memory_mb, self.gaps = [], [], [], Gaps()
         self.broken = self.most_tracks = self.states = 0
         self._heard_at, self._longest_silence_s = time.monotonic(), 0.0
 
     def results(self):
-        """Each of `LIMITS`. Drift is how far the least age of a message varies by the minute."""
+        """Each of `LIMITS`.
+
+        Against the clock: the age of a minute's freshest frame, in the worst minute. Up to 10 ms of
+        that is a frame's wait for its last samples. Against the count: how far the stamps stray
+        from a steady rate.
+        """
         minutes = np.array_split(self.ages_ms, max(len(self.ages_ms) // 1500, 2))
+        stamp_ns, frames = np.transpose(self.stamps)
+        count, stamp_ms = np.cumsum(frames) - frames, (stamp_ns - stamp_ns[0]) / 1e6
+        stray_ms = stamp_ms - np.polynomial.Polynomial.fit(count, stamp_ms, 1)(count)
         return {
             "memory growth, MB": self.memory_mb[-1] - self.memory_mb[len(self.memory_mb) // 10],
             "lost blocks": self.gaps.lost,
-            "stamp drift, ms": np.ptp([minute.min() for minute in minutes]),
+            "stamps against the clock, ms": max(abs(minute.min()) for minute in minutes),
+            "stamps against the count, ms": np.abs(stray_ms).max(),
             "messages with NaN": self.broken,
             "most tracks at once": self.most_tracks,
             "seconds without output": max(self._longest_silence_s, self._silence_s()),
@@ -65,6 +75,7 @@ class Watch:
 
     def _posterior(self, cloud, info):
         self.gaps.push(stamp_of(cloud), cloud.height * HOP_NS)
+        self.stamps.append((stamp_of(cloud), cloud.height))
         try:
             self.ages_ms.append(common.age_ms(cloud, info["source_timestamp"]))
         except BinlocError:
@@ -104,9 +115,9 @@ def main():
         results = [watch.results() for watch in watches]
         print(run.output, file=sys.stderr)
 
-    print(f"{f'{args.minutes:g} minutes':24}{'simulated':>10}{'robot':>10}{'limit':>10}")
+    print(f"{f'{args.minutes:g} minutes':30}{'simulated':>10}{'robot':>10}{'limit':>10}")
     for name, limit in LIMITS.items():
-        print(f"{name:24}" + "".join(f"{x:10.3g}" for x in (*(r[name] for r in results), limit)))
+        print(f"{name:30}" + "".join(f"{x:10.3g}" for x in (*(r[name] for r in results), limit)))
     return any(result[name] > limit for result in results for name, limit in LIMITS.items())
 
 

@@ -1,4 +1,4 @@
-"""Latency, CPU and memory of the default robot launch, beside a bare rclpy process.
+"""Latency, CPU and memory of the launch files, beside a bare rclpy process.
 
     tools/isolated .venv/bin/in-venv python benchmarks/ros_speed.py
 
@@ -13,9 +13,11 @@ import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import ros_common as common
+import yaml
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import PointCloud2
@@ -55,55 +57,73 @@ rclpy.spin(node)
 """
 
 
-def measure(probe, run, seconds, begin=lambda: None):
-    """The process's share of a core in percent, and its memory, once it is warm."""
-    pid = run.processes[0].pid
-    common.spin(probe, 2)
-    begin()
-    before, began = sum(common.cpu_s(pid).values()), time.monotonic()
-    common.spin(probe, seconds)
-    used = sum(common.cpu_s(pid).values()) - before
-    return 100 * used / (time.monotonic() - began), common.memory_mb(pid)
+class Bench:
+    """Listens to every output, and prints a row for each run."""
+
+    def __init__(self, probe, seconds):
+        self._probe, self._seconds = probe, seconds
+        self._ages, self.heard = [], {topic: [] for topic in OUTPUTS}
+        subscribe = partial(probe.node.create_subscription, qos_profile=100)
+        subscribe(PointCloud2, "/binloc/posterior", self._note_age)
+        for topic, kind in OUTPUTS.items():
+            subscribe(kind, topic, self.heard[topic].append, raw=True)
+
+    def measure(self, label, commands, env=None, *, is_live=True):
+        """All the processes together, once they are warm. Returns their share of a core."""
+        with common.Run(commands, env) as run:
+            self._forget()
+            self._probe.wait_until(lambda: self._ages and self.heard["/binloc/talkers"])
+            common.spin(self._probe, 2)
+            self._forget()
+            pids = [process.pid for process in run.processes]
+            before, began = sum(map(common.cpu_s, pids)), time.monotonic()
+            common.spin(self._probe, self._seconds)
+            cpu = 100 * (sum(map(common.cpu_s, pids)) - before) / (time.monotonic() - began)
+            memory = sum(map(common.memory_mb, pids))
+        latency = "{:.1f} ms, {:.1f} ms".format(*np.percentile(self._ages, [50, 99])) * is_live
+        print(f"| {label} | {latency} | {cpu:.1f}% | {memory:.0f} MB |", flush=True)
+        return cpu
+
+    def _note_age(self, cloud):
+        self._ages.append(common.age_ms(cloud, time.time_ns()))
+
+    def _forget(self):
+        self._probe.settle()
+        for messages in (self._ages, *self.heard.values()):
+            messages.clear()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=40)
+    parser.add_argument("--seconds", type=float, default=30, help="for each row")
     parser.add_argument("--joint-rate", type=float, default=100, metavar="HZ")
     args = parser.parse_args()
-    ages, heard = [], {topic: [] for topic in OUTPUTS}
-
-    def forget():
-        for messages in (ages, *heard.values()):
-            messages.clear()
-
-    with common.Probe() as probe, common.Pulse() as pulse, tempfile.NamedTemporaryFile() as file:
-        subscribe = partial(probe.node.create_subscription, qos_profile=100)
-        subscribe(
-            PointCloud2,
-            "/binloc/posterior",
-            lambda cloud: ages.append(common.age_ms(cloud, time.time_ns())),
-        )
-        for topic, kind in OUTPUTS.items():
-            subscribe(kind, topic, heard[topic].append, raw=True)
+    print("| ROS | Latency: median, p99 | Of one core | Memory |\n|---|---|---|---|")
+    with common.Probe() as probe, common.Pulse() as pulse, tempfile.TemporaryDirectory() as folder:
+        bench, file = Bench(probe, args.seconds), Path(folder, "file")
         common.publish_still_neck(probe, args.joint_rate)
-        with common.Run(common.read_launch("robot.launch.xml", device="pulse"), pulse.env) as run:
-            probe.wait_until(lambda: ages)
-            common.play_demo(probe, pulse)
-            cpu, memory = measure(probe, run, args.seconds, forget)
-        median, p99 = np.percentile(ages, [50, 99])
-        sent = [(x, OUTPUTS[x], heard[x], len(heard[x]) / args.seconds) for x in OUTPUTS]
-        pickle.dump(sent, file)
-        file.flush()
-        with common.Run([[sys.executable, "-c", BARE, file.name]]) as run:
-            forget()
-            probe.wait_until(lambda: ages)
-            bare_cpu, bare_memory = measure(probe, run, args.seconds)
+        common.play_demo(probe, pulse)
 
-    print(f"Last sample to posterior at a subscriber: median {median:.1f} ms, p99 {p99:.1f} ms")
-    print(f"Robot launch: {cpu:.1f}% of a core, {memory:.0f} MB")
-    print(f"Bare rclpy:   {bare_cpu:.1f}% of a core, {bare_memory:.0f} MB")
-    print(f"CPU ratio:    {cpu / bare_cpu:.2f}")
+        def robot(**parameters):
+            file.write_text(yaml.safe_dump({"/**": {"ros__parameters": {"seed": 0, **parameters}}}))
+            return common.read_launch("robot.launch.xml", device="pulse", params=file)
+
+        cpu = bench.measure("Robot launch", robot(), pulse.env)
+        sent = [
+            (x, OUTPUTS[x], bench.heard[x], len(bench.heard[x]) / args.seconds) for x in OUTPUTS
+        ]
+        file.write_bytes(pickle.dumps(sent))
+        bare = [[sys.executable, "-c", BARE, file]]
+        bare_cpu = bench.measure("Bare rclpy, on the same messages", bare, is_live=False)
+        bench.measure("Robot launch at 48 kHz", robot(sample_rate=48_000), pulse.env)
+        brisk = robot(block_s=0.01, posterior_period_s=0.01)
+        bench.measure("Robot launch, a posterior every 10 ms", brisk, pulse.env)
+        compiling = pulse.env | {"NUMBA_CACHE_DIR": folder}
+        bench.measure("Robot launch, after a start that compiled", robot(), compiling)
+        bench.measure("Simulation launch, rendering included", common.read_launch("sim.launch.xml"))
+        split = common.read_launch("sim.launch.xml", split="true")
+        bench.measure("The same as four processes", split)
+    print(f"\nThe robot launch takes {cpu / bare_cpu:.2f} times the CPU of bare rclpy.")
 
 
 if __name__ == "__main__":

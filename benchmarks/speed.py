@@ -1,6 +1,6 @@
 """Time the Python API and the commands, and print the tables of docs/performance.md.
 
-    python benchmarks/speed.py [api] [no-avx] [start-up] [long] [train]
+    python benchmarks/speed.py [api] [no-avx] [start-up] [commands] [long] [train]
 
 With no names it runs them all. Everything is measured in child processes, and this one imports
 nothing large, since a child's peak memory starts from its parent's.
@@ -11,7 +11,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -30,14 +30,13 @@ Row = tuple[str, float, str, float | None]
 
 
 class Cost(NamedTuple):
-    """What a command took."""
+    """What a command took by the clock, and its peak memory."""
 
     seconds: float
-    cpu_s: float
     peak_mb: float
 
     def row(self, label: str, target: float | None) -> Row:
-        return label, self.seconds, f"s ({rounded(self.cpu_s)} of CPU)", target
+        return label, self.seconds, f"s, {self.peak_mb:.0f} MB", target
 
 
 def run(*words: object, **variables: str) -> Cost:
@@ -48,7 +47,7 @@ def run(*words: object, **variables: str) -> Cost:
         _, status, use = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - began, use.ru_utime + use.ru_stime, use.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - began, use.ru_maxrss / 1024)
 
 
 def typical(*words: object) -> Cost:
@@ -78,8 +77,35 @@ def start_up(folder: Path) -> Iterator[Row]:
     short = folder / "3.wav"
     yield typical("--help").row("`binloc --help`", 0.2)
     yield typical("localise", short).row("`binloc localise` on a 3 s file", 1)
-    cold = run("track", short, NUMBA_CACHE_DIR=str(folder / "cache"))
-    yield cold.row("The first `binloc track`, which compiles", 15)
+    for command, *options in ("localise", short), ("track", short), ("demo", "--out", folder):
+        cold = run(command, *options, NUMBA_CACHE_DIR=str(folder / command))
+        yield cold.row(f"The first `binloc {command}`, which compiles", 15)
+
+
+def commands(folder: Path) -> Iterator[Row]:
+    """Every command"""
+    script("speed_inputs.py", folder, 3, 360, "sweep")
+    scratch = folder / "out"
+
+    def hearing(*words: object) -> Callable[[int], list]:
+        return lambda s: [*words, folder / f"{s}.wav", "--head-angles", folder / f"{s}.csv"]
+
+    for label, words in {
+        "`localise`": hearing("localise"),
+        "`localise --model gmm`": hearing("localise", "--model", "gmm"),
+        "`track`": hearing("track"),
+        "`track --plot`": hearing("track", "--plot", scratch / "plot.png"),
+        "`check`, which reads two minutes at most": hearing("check"),
+        "`simulate`": lambda s: ["simulate", "demo", "--duration", s, "--out", scratch],
+    }.items():
+        run(*words(3))
+        for seconds, length in (3, "3 s"), (360, "six minutes"):
+            yield run(*words(seconds)).row(f"{label}, {length}", None)
+    yield run("demo", "--out", scratch).row("`demo`", None)
+    sweep = folder / "sweep.bag", "--out", scratch / "calibrated.npz"
+    yield run("calibrate", *sweep).row("`calibrate`, a sweep of 60 s", None)
+    spacing = "--ear-spacing", 0.12, "--out", scratch / "spaced.npz"
+    yield run("train", *spacing).row("`train --ear-spacing`", None)
 
 
 def long(folder: Path) -> Iterator[Row]:
@@ -92,7 +118,6 @@ def long(folder: Path) -> Iterator[Row]:
             file = [f"{stem}.wav", "--head-angles", f"{stem}.csv"]
             cost = run("track", "--json", *(file if kind == "file" else [f"{stem}.bag"]))
             yield cost.row(f"{length} as a {kind}", 25 if seconds == 3600 else None)
-            yield f"{length} as a {kind}, peak memory", cost.peak_mb, "MB", 300
 
 
 def train(folder: Path) -> Iterator[Row]:
@@ -117,7 +142,8 @@ def verdict(value: float, unit: str, target: float | None) -> str:
 
 
 def main(names: list[str]) -> None:
-    parts = {part.__name__.replace("_", "-"): part for part in (api, no_avx, start_up, long, train)}
+    every = api, no_avx, start_up, commands, long, train
+    parts = {part.__name__.replace("_", "-"): part for part in every}
     if not parts.keys() >= set(names):
         raise SystemExit(__doc__)
     for name in names or parts:

@@ -15,6 +15,7 @@ from scipy.signal import resample_poly
 
 from binloc_ros import Localiser, Pipeline, Tracker, TrackerSettings
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_NS, HOP_S, HOP_SAMPLES, SAMPLE_RATE
+from binloc_ros.core.hearing.chunks import ChunkLocaliser
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.sim.simulation import Simulation
 
@@ -75,6 +76,16 @@ def localiser_cost(take: Take, model: str) -> float:
     return cost(lambda: [localiser.push(block[0]) for block in blocks])
 
 
+def chunk_cost(take: Take) -> float:
+    chunks, blocks = ChunkLocaliser(Localiser()), take.blocks(0.5)
+    return cost(lambda: [chunks.push(block[0]) for block in blocks])
+
+
+def fresh_start_ms(take: Take) -> float:
+    """A new pipeline and one second of audio, once the kernels are loaded."""
+    return cost(lambda: Pipeline().push(take.samples[:SAMPLE_RATE]), audio_s=1)
+
+
 def tracker_cost(take: Take, head_sigma_deg: float = 0.0) -> float:
     localiser, controller = Localiser(), HeadController()
     tracker = Tracker(TrackerSettings(head_sigma_deg=head_sigma_deg))
@@ -111,12 +122,13 @@ def slowest_block_ms(take: Take) -> float:
     return 1000 * float(np.percentile(spent, 99.9))
 
 
-def norm_music_cost(take: Take) -> float:
+def peer_cost(take: Take, algorithm: str) -> float:
     """One map of 72 directions for each frame, over the band that the localiser hears."""
     import pyroomacoustics
 
     microphones = np.array([[0, 0], [EAR_SPACING_M / 2, -EAR_SPACING_M / 2]])
-    peer = pyroomacoustics.doa.NormMUSIC(microphones, SAMPLE_RATE, FRAME_SAMPLES, n_grid=72)
+    make = pyroomacoustics.doa.algorithms[algorithm]
+    peer = make(microphones, SAMPLE_RATE, FRAME_SAMPLES, n_grid=72)
     window, seconds = np.hanning(FRAME_SAMPLES), 4
 
     def locate() -> None:
@@ -148,7 +160,10 @@ def everything(take: Take) -> Iterator[Row]:
     yield "Localiser alone, `gmm`", (gmm := localiser_cost(take, "gmm")), "ms/s", 5
     yield "Tracker and controller alone", tracker_cost(take), "ms/s", 1
     yield "The same with 20 degrees of noise on the neck", tracker_cost(take, 20), "ms/s", 1
-    yield "pyroomacoustics NormMUSIC, frame by frame", (peer := norm_music_cost(take)), "ms/s", None
+    yield "Directions for each 500 ms chunk", chunk_cost(take), "ms/s", None
+    yield "A new pipeline and its first second", fresh_start_ms(take), "ms", None
+    yield "pyroomacoustics SRP-PHAT", peer_cost(take, "SRP"), "ms/s", None
+    yield "pyroomacoustics NormMUSIC", (peer := peer_cost(take, "NormMUSIC")), "ms/s", None
     yield "Pipeline against NormMUSIC", peer / whole, "times faster", 25
     yield "`gmm` localiser against NormMUSIC", peer / gmm, "times faster", 25
     yield "Slowest block at p99.9, digital silence included", slowest_block_ms(take), "ms", 2

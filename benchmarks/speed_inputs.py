@@ -1,4 +1,4 @@
-"""Writes the recordings that `speed.py` times the commands on, to the folder it is given."""
+"""Writes the recordings that `speed.py` times the commands on: FOLDER [SECONDS | sweep]..."""
 
 import sys
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scenes import conversation
+from scenes import SWEEP_S, conversation, sweep
 
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.io.bags import write_bag
@@ -40,5 +40,9 @@ def write(folder: Path, take: list[Block], seconds: int) -> None:
 
 if __name__ == "__main__":
     blocks = list(Simulation(conversation(np.random.default_rng(3), TAKE_S)).blocks(SAMPLE_RATE))
-    for length in sys.argv[2:]:
-        write(Path(sys.argv[1]), blocks, int(length))
+    for name in sys.argv[2:]:
+        if name == "sweep":
+            swept = events(list(Simulation(sweep()).blocks(SAMPLE_RATE)), SWEEP_S)
+            write_bag(Path(sys.argv[1], "sweep.bag"), Recording(SAMPLE_RATE, swept))
+        else:
+            write(Path(sys.argv[1]), blocks, int(name))

@@ -37,7 +37,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # numba renews a cached kernel only when its own file changes, though it may call subroutines
     # from the files beside it. With their checksum in its name, an upgrade never runs stale code.
     function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
-    compiled: Any = numba.njit(function, **_OPTIONS | options)
+    compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)
     return compiled

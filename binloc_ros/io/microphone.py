@@ -15,13 +15,15 @@ import numpy as np
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
+from binloc_ros.io.blocks import Blocks
 from binloc_ros.io.microphone_settings import MicrophoneSettings
 from binloc_ros.io.pcm import AudioPacket
-from binloc_ros.io.sample_clock import SampleClock
 
 _OPEN_TIMEOUT_S = 10.0
-_SLACK_S = 0.08
-"""How much the device buffers beyond a block, for the times when Python is busy."""
+_PERIODS = 4
+"""PortAudio divides the latency that it is given into this many, and wakes for each."""
+_LEAST_SLACK_S = 0.08
+"""How much the device must buffer, for the times when Python is busy."""
 _FROZEN_S = 1.0
 _GIVE_UP_S = 3.0
 _RETRY_S = 0.5
@@ -53,7 +55,7 @@ class Microphone:
         self.overruns = 0
         self.reopened = 0
         self._clock, self._on_audio = clock, on_audio
-        self._sample_clock = SampleClock()
+        self._blocks: Blocks
         self._queue: deque[tuple[int, np.ndarray]] = deque(
             maxlen=max(2, round(settings.queue_s / settings.block_s))
         )
@@ -151,11 +153,12 @@ class Microphone:
                 self.sample_rate = SAMPLE_RATE
             except sounddevice.PortAudioError:
                 self.sample_rate = round(device["default_samplerate"])
-        self._sample_clock.restart()
+        self._blocks = Blocks(self.sample_rate, self.settings.block_s)
+        slack_s, size = _PERIODS * self.settings.block_s, self.settings.block_s * self.sample_rate
         with sounddevice.InputStream(
             samplerate=self.sample_rate,
-            blocksize=round(self.settings.block_s * self.sample_rate),
-            latency=_SLACK_S,
+            blocksize=round(size) if slack_s < _LEAST_SLACK_S else 0,  # 0: whatever has come.
+            latency=max(slack_s, _LEAST_SLACK_S),
             callback=self._copy,
             **options,
         ) as stream:
@@ -171,13 +174,14 @@ class Microphone:
                 if time.monotonic() - max(self._heard_at, opened_at) > _GIVE_UP_S:
                     return
 
-    def _copy(self, block: np.ndarray, count: int, _: Any, status: Any) -> None:
+    def _copy(self, samples: np.ndarray, _count: int, _time: Any, status: Any) -> None:
         if status.input_overflow:
             self.overruns += 1
-            self._sample_clock.restart()
-        stamp_ns = self._sample_clock.stamp(self._clock(), count * 10**9 // self.sample_rate)
+            self._blocks.restart()
+        if not (block := self._blocks.push(self._clock(), samples)):
+            return
         self.dropped += len(self._queue) == self._queue.maxlen
-        self._queue.append((stamp_ns, block.copy()))
+        self._queue.append(block)
         self._heard_at = time.monotonic()
         self._ready.set()
         if not self._closing.is_set():

@@ -29,7 +29,9 @@ class MicrophoneSettings(Settings):
         unit="Hz",
         limits=(0, 192_000),
     )
-    block_s: float = setting(0.04, "Length of a block", unit="s", limits=(0.005, 0.5))
+    block_s: float = setting(
+        0.04, "Length of a block. One is longer if more has come", unit="s", limits=(0.005, 0.5)
+    )
     queue_s: float = setting(
         1.0, "How much audio may wait before the oldest is dropped", unit="s", limits=(0.1, 10.0)
     )

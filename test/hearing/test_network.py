@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba import njit
 
 from binloc_ros import Localiser
 from binloc_ros.core.angles import AZIMUTHS, lateral, wrap
@@ -16,6 +17,8 @@ from binloc_ros.io.models import load_model, models_dir
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head
+
+compiled_dense = njit(dense)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_dense_layer_is_a_matrix_product(groups, inputs, panels, rows):
     x = rng.standard_normal((rows, groups, inputs), np.float32)
     y = np.empty((rows, *bias.shape), np.float32)
     shape = np.array([0, *weight.shape])
-    dense(pack(weight, bias), shape, x.ravel(), groups * inputs, rows, y.ravel())
+    compiled_dense(pack(weight, bias), shape, x.ravel(), groups * inputs, rows, y.ravel())
     np.testing.assert_allclose(y, np.einsum("rgi,gio->rgo", x, weight) + bias, atol=1e-4)
 
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.io.blocks import Blocks
 from binloc_ros.io.pcm import AudioDecoder, PcmFormat
 from binloc_ros.io.sample_clock import SampleClock
 
@@ -94,3 +95,18 @@ def test_stamps_follow_unannounced_losses_and_steps_of_the_clock(jump_s):
     true_ns = 10**13 + np.arange(200) * BLOCK_NS
     true_ns[60:] += round(jump_s * 1e9)
     assert np.abs(stamp_errors_ms(true_ns, true_ns + BLOCK_NS)[0][165:]).max() < 1
+
+
+@pytest.mark.parametrize("pieces", [(640,), (641,), (639,), (640, 1, 640, 3), (341, 683, 7)])
+def test_pieces_of_any_length_become_blocks_that_are_stamped_right_and_lose_nothing(pieces):
+    samples, sample_ns = np.arange(16000 * 60)[:, None], 62_500
+    ends = np.cumsum(np.resize(pieces, 1400))
+    blocks, heard = Blocks(16000, 0.04), 0
+    for end, piece in zip(ends, np.split(samples, ends), strict=False):
+        if block := blocks.push(int(end) * sample_ns, piece):
+            stamp_ns, given = block
+            assert stamp_ns == heard * sample_ns
+            assert len(given) >= 640 and (given == samples[heard : heard + len(given)]).all()
+            heard += len(given)
+            assert end - heard < 160
+    assert ends[-1] - heard < 640
