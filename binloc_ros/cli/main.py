@@ -43,9 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         logging.basicConfig(handlers=[_Warnings()])
-        from binloc_ros.cli.compiling import announce_compilation
+        from binloc_ros.cli.compiling import first_run
 
-        with announce_compilation():
+        with first_run(tracks=args.command in ("demo", "track", "listen")):
             status = args.run(args)
         sys.stdout.flush()
         return status or 0
@@ -81,7 +81,9 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
         description="Hearing for a robot with two ears and a neck.",
         epilog="Angles are in degrees: 0 is ahead and left is positive.",
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
     for name, summary in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=description)

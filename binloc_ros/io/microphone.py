@@ -22,7 +22,7 @@ from binloc_ros.io.pcm import AudioPacket
 _OPEN_TIMEOUT_S = 10.0
 _PERIODS = 4
 """PortAudio divides the latency that it is given into this many, and wakes for each."""
-_LEAST_SLACK_S = 0.08
+_LEAST_SLACK_S = 0.04
 """How much the device must buffer, for the times when Python is busy."""
 _FROZEN_S = 1.0
 _GIVE_UP_S = 3.0
@@ -154,11 +154,9 @@ class Microphone:
             except sounddevice.PortAudioError:
                 self.sample_rate = round(device["default_samplerate"])
         self._blocks = Blocks(self.sample_rate, self.settings.block_s)
-        slack_s, size = _PERIODS * self.settings.block_s, self.settings.block_s * self.sample_rate
         with sounddevice.InputStream(
             samplerate=self.sample_rate,
-            blocksize=round(size) if slack_s < _LEAST_SLACK_S else 0,  # 0: whatever has come.
-            latency=max(slack_s, _LEAST_SLACK_S),
+            latency=max(_PERIODS * self.settings.block_s, _LEAST_SLACK_S),
             callback=self._copy,
             **options,
         ) as stream:

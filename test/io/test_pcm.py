@@ -97,11 +97,11 @@ def test_stamps_follow_unannounced_losses_and_steps_of_the_clock(jump_s):
     assert np.abs(stamp_errors_ms(true_ns, true_ns + BLOCK_NS)[0][165:]).max() < 1
 
 
-@pytest.mark.parametrize("pieces", [(640,), (641,), (639,), (640, 1, 640, 3), (341, 683, 7)])
+@pytest.mark.parametrize("pieces", [(640,), (641,), (639,), (640, 640, 1, 640, 3), (341, 683, 7)])
 def test_pieces_of_any_length_become_blocks_that_are_stamped_right_and_lose_nothing(pieces):
     samples, sample_ns = np.arange(16000 * 60)[:, None], 62_500
     ends = np.cumsum(np.resize(pieces, 1400))
-    blocks, heard = Blocks(16000, 0.04), 0
+    blocks, heard = Blocks(16000, 0.04), pieces[0]  # The first only shows where pieces end.
     for end, piece in zip(ends, np.split(samples, ends), strict=False):
         if block := blocks.push(int(end) * sample_ns, piece):
             stamp_ns, given = block

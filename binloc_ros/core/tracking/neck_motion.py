@@ -87,9 +87,7 @@ def sample_necks(
     """Draw the next generation of particles. A `precision` of 0 means that there is no reading."""
     room, scratch = rooms[0], scratches[0]
     if room.particle_count == 0:
-        room.particle_count = 1
-        spread = 1.0 if precision > 0 else _UNREAD_START
-        place_at(room.particles[0].neck, 1.0, reading, spread * spread)
+        _begin(room, reading, 1.0 if precision > 0 else _UNREAD_START)
     choices = room.talker_count + 1
     for index in range(room.particle_count):
         parent = scratch.parents[index]
@@ -119,10 +117,22 @@ def sample_necks(
         assign(child.neck, scratch.necks[option])
         child.motion, child.neck.weight = option % MOTIONS, weight
         if row < room.talker_count:
-            child.anchor = row
-            place, bump = child.tracks[row].places[likeliest(child.tracks[row])], room.bumps[0]
-            error = fit(place, bump, hearing_yaw(room, child.neck), 0.0)[1]
-            correct(child.neck, -error, place.variance + bump.variance, 1.0)
+            _anchor(room, child, row)
+
+
+@subroutine
+def _begin(room: Record, angle: float, spread: float) -> None:
+    room.particle_count = 1
+    place_at(room.particles[0].neck, 1.0, angle, spread * spread)
+
+
+@subroutine
+def _anchor(room: Record, particle: Record, row: int) -> None:
+    """The talker in this row made the highest bump, which tells where the head points."""
+    particle.anchor, track, bump = row, particle.tracks[row], room.bumps[0]
+    place = track.places[likeliest(track)]
+    error = fit(place, bump, hearing_yaw(room, particle.neck), 0.0)[1]
+    correct(particle.neck, -error, place.variance + bump.variance, 1.0)
 
 
 @subroutine
