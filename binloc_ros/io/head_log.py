@@ -137,7 +137,7 @@ def _header(file: TextIO) -> tuple[int, str, int, tuple[Column, Column]]:
     """Its line number, separator, number of cells and columns. Leaves `file` just after it."""
     for number, line in enumerate(islice(file, _MOST_TITLE_LINES), 1):
         for separator in "\t;|, ":
-            text = line.lstrip("# ").rstrip("\r\n")
+            text = line.lstrip("# ").rstrip("\r\n").replace("\0", "?")  # Python 3.10 refuses NUL.
             cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
             # Any sentence splits at its spaces, so there only names with units make a header.
             if columns := find_columns(cells, need_units=separator == " "):
