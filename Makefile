@@ -22,7 +22,8 @@ RUN := $(VENV)/bin/in-venv
 PYTEST := python -m pytest --timeout 600
 WITH_GAZEBO := $(if $(ROS_GZ),,.gazebo/exposed/run)
 JAZZY := env -u ROS_DISTRO -u AMENT_PREFIX_PATH -u PYTHONPATH -u LD_LIBRARY_PATH \
-  $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'"
+  $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'" \
+  PIP_OPTIONS=--no-compile
 
 .PHONY: demo gazebo bench endurance test lint test-nodes test-jazzy test-gazebo test-installs \
   setup setup-tests setup-jazzy setup-gazebo help
@@ -38,9 +39,10 @@ bench: setup  ## Speed through the Python API, the command line and ROS
 	$(RUN) python benchmarks/speed.py $(ARGS)
 	$(if $(ARGS),,$(ISOLATE) $(RUN) python benchmarks/ros_speed.py)
 
-endurance: setup  ## A day of audio through the pipeline, then half an hour of the ROS graph
+endurance: setup  ## A day of audio, half an hour of the ROS graph, then overload and killed nodes
 	$(RUN) python benchmarks/endurance.py
 	$(ISOLATE) $(RUN) python benchmarks/ros_endurance.py --minutes 30
+	$(ISOLATE) $(RUN) $(PYTEST) --require pulseaudio test/ros/test_recovery.py
 
 test: lint setup-tests  ## Lint, types and every test that this machine can run
 	$(ISOLATE) $(RUN) $(PYTEST) --numprocesses 2 --dist loadfile $(ARGS)
@@ -77,7 +79,7 @@ setup-gazebo: $(WITH_GAZEBO)
 
 $(VENV)/.requirements: setup.py
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
-	$(VENV)/bin/python -m pip install --no-compile --editable $(REQUIREMENTS)
+	$(VENV)/bin/python -m pip install $(PIP_OPTIONS) --editable $(REQUIREMENTS)
 	@touch $@
 
 $(VENV)/.installed: $(VENV)/.requirements tools/in-venv launch config $(wildcard config/*/.)

@@ -15,9 +15,12 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState, PointCloud2
+from trajectory_msgs.msg import JointTrajectory
+from vision_msgs.msg import Detection3DArray
 
-from binloc_ros.core.angles import AZIMUTHS, lateral
+from binloc_ros.core.angles import AZIMUTHS, lateral, wrap
 from binloc_ros.core.frames import Frames
+from binloc_ros.ros.detections import from_detections
 from binloc_ros.ros.messages import from_cloud, to_header
 from binloc_ros.ros.node import start_nodes
 
@@ -180,6 +183,22 @@ class Driver:
             self.send_joints(origin_ns + stamp_ns, **other_joints, head_yaw=angle)
         if audio:
             self.send_bytes(origin_ns + block.stamp_ns, block.samples.tobytes(), settle)
+
+
+def near(angle, degrees, within=12):
+    return abs(np.degrees(wrap(angle - np.radians(degrees)))) < within
+
+
+class Watch:
+    def __init__(self, probe, namespace="/binloc"):
+        self.posteriors = probe.subscribe(PointCloud2, f"{namespace}/posterior")
+        self.talkers = probe.subscribe(Detection3DArray, f"{namespace}/talkers")
+        self.joints = probe.subscribe(JointState, f"{namespace}/joint_states")
+        self.commands = probe.subscribe(JointTrajectory, f"{namespace}/head_command")
+
+    def settled_at(self, degrees):
+        speaker = self.talkers and from_detections(self.talkers[-1]).speaker
+        return speaker and not speaker.side_open and near(speaker.azimuth, degrees)
 
 
 def values(status):

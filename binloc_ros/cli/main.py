@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args = _parse(sys.argv[1:] if argv is None else argv)
+        args = parse(sys.argv[1:] if argv is None else argv)
         logging.basicConfig(handlers=[_Warnings()])
         from binloc_ros.cli.compiling import first_run
 
@@ -75,7 +75,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"binloc: {message} (see `{self.prog} --help`)\n")
 
 
-def _parse(words: Sequence[str]) -> argparse.Namespace:
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """The arguments, among them the `command` and the function that will `run` it."""
     parser = _Parser(
         prog="binloc",
         description="Hearing for a robot with two ears and a neck.",

@@ -1,4 +1,4 @@
-"""What there is to hear. Scene files have these same names, and docs/cli.md describes them.
+"""What there is to hear. Scene files have these same names, and docs/reference.md has them.
 
 Positions are in the fixed frame, with the head at its origin. A path is a tuple of
 `(time_s, degrees)` points joined by straight lines. Its angles are not wrapped: 170 to 190 passes

@@ -20,6 +20,14 @@ def assert_refused(outcome, *words):
     assert all(word in message for word in words), message
 
 
+def test_a_second_run_loads_its_kernels_and_not_the_compiler(take):
+    command = [sys.executable, "-X", "importtime", *BINLOC[1:], "track", take / "audio.wav"]
+    first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
+    assert first.stdout == second.stdout and second.returncode == 0
+    assert "numba.core.dispatcher" in second.stderr
+    assert "numba.np.arraymath" not in second.stderr and "binloc: compiling" not in second.stderr
+
+
 @pytest.mark.parametrize("command", ["localise", "track"])
 @pytest.mark.parametrize(
     ("channels", "cause"),

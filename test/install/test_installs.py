@@ -124,9 +124,10 @@ def test_the_demo_runs_when_the_install_and_the_home_folder_are_read_only(instal
     install = installed("wheel")
     (install.root / "home").mkdir()
     read_only = "for f in venv home; do mount --bind -o ro $f $f || exit; done"
-    script = f'{read_only}; unset XDG_CACHE_HOME NUMBA_CACHE_DIR; HOME=$PWD/home exec "$@"'
+    script = f'{read_only}; unset XDG_CACHE_HOME NUMBA_CACHE_DIR; HOME=$PWD/home exec "$@" 2>&1'
     demo = install.programs / "binloc", "demo", "--out", "demo"
-    install.run("unshare", "--mount", "--map-root-user", "bash", "-c", script, "read-only", *demo)
+    namespace = "unshare", "--mount", "--map-root-user"
+    assert "compiling" in install.run(*namespace, "bash", "-c", script, "read-only", *demo)
     assert list((install.root / "demo").glob("*.png"))
 
 

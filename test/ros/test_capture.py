@@ -117,29 +117,3 @@ def test_stamps_come_from_the_count_of_samples_and_keep_to_the_clock(probe):
     stamp_ms, arrival_ms = (np.array(blocks[25:]) - blocks[0][0]).T / 1e6
     assert np.median(np.abs(np.diff(stamp_ms) - 40)) < 0.1
     assert -10 < np.min(arrival_ms - stamp_ms - 40) < 10
-
-
-OVERLOADED = """
-import time
-from binloc_ros.ros.main import run
-
-def build():
-    from binloc_ros.ros.capture import CaptureNode
-
-    capture = CaptureNode(alone=False)
-    stalls = iter([0] * 10 + [1.0])
-    capture.listeners.append(lambda packet: time.sleep(next(stalls, 0)))
-    return [capture]
-
-run(build)
-"""
-
-
-def test_overload_drops_the_oldest_audio_says_so_and_recovers(probe):
-    audio = probe.subscribe(AudioDataStamped, "audio")
-    _, *arguments = node_command("capture_node", device="pulse", queue_s=0.2, publish_audio=True)
-    with Pulse() as pulse, Run([[sys.executable, "-c", OVERLOADED, *arguments]], pulse.env) as run:
-        run.wait_for_output("overloaded: dropped the oldest")
-        status = probe.wait_for_report("capture", "listening", level=DiagnosticStatus.OK)
-        assert int(values(status)["dropped_blocks"]) >= 15
-        probe.wait_until(lambda: audio and time.time_ns() - stamp_of(audio[-1]) < 150e6)

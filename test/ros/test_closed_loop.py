@@ -6,33 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from launching import ROOT, Run, launch, read_launch
-from ros_probe import frames_of
-from sensor_msgs.msg import JointState, PointCloud2
-from trajectory_msgs.msg import JointTrajectory
-from vision_msgs.msg import Detection3DArray
+from ros_probe import Watch, frames_of, near
 
-from binloc_ros.core.angles import AZIMUTHS, wrap
+from binloc_ros.core.angles import AZIMUTHS
 from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.detections import from_detections
-
-NODES = ["simulated_head", "localiser", "tracker", "head_controller"]
-
-
-def near(angle, degrees, within=12):
-    return abs(np.degrees(wrap(angle - np.radians(degrees)))) < within
-
-
-class Watch:
-    def __init__(self, probe, namespace="/binloc"):
-        self.posteriors = probe.subscribe(PointCloud2, f"{namespace}/posterior")
-        self.talkers = probe.subscribe(Detection3DArray, f"{namespace}/talkers")
-        self.joints = probe.subscribe(JointState, f"{namespace}/joint_states")
-        self.commands = probe.subscribe(JointTrajectory, f"{namespace}/head_command")
-
-    def settled_at(self, degrees):
-        speaker = self.talkers and from_detections(self.talkers[-1]).speaker
-        return speaker and not speaker.side_open and near(speaker.azimuth, degrees)
 
 
 @pytest.mark.parametrize("split", ["false", "true"])
@@ -65,24 +44,6 @@ def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(
             lambda: any(abs(x.position[0] - target) < 0.02 for x in watch.joints[-20:])
         )
         probe.wait_until(lambda: watch.settled_at(140))
-        run.interrupt()
-
-
-def test_the_rest_carry_on_when_any_node_is_killed_and_started_again(probe, scene_file):
-    watch = Watch(probe)
-    with Run(read_launch("sim.launch.xml", scene=scene_file(40), split="true")) as run:
-        probe.wait_until(lambda: watch.settled_at(40))
-        # A neck that is killed in the middle of a turn has not followed, and is left alone a while.
-        assert probe.set_parameter("head_controller", retry_s=1.0).successful
-        for index, name in enumerate(NODES):
-            run.restart(index)
-            probe.settle()
-            probe.reports.clear()
-            probe.wait_for_report(name)
-            watch.talkers.clear()
-            probe.wait_until(lambda: watch.settled_at(40))
-            assert [process.poll() for process in run.processes] == [None] * 4
-        probe.wait_until(lambda: near(watch.joints[-1].position[0], 40, within=15))
         run.interrupt()
 
 
