@@ -34,9 +34,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached on disk. Only with `fastmath=False` may it meet NaN or infinity."""
     if function is None:
         return partial(kernel, **options)
-    # numba renews a cached kernel only when its own file changes, though it may call subroutines
-    # from the files beside it. With their checksum in its name, an upgrade never runs stale code.
-    function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
+    # numba renews a cached kernel only when its own file changes, though it draws on those beside
+    # it and beside this one. With their checksums in its name, an upgrade never runs stale code.
+    for file in function.__code__.co_filename, __file__:
+        function.__qualname__ += _checksum(Path(file).parent)
     compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)

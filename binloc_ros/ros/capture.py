@@ -9,7 +9,7 @@ from binloc_ros.ros.audio_source import AudioSource
 from binloc_ros.ros.diagnostics import Pulse, Report
 
 _STAY_S = 0.2
-"""The longest that a service call, such as `ros2 param set`, waits for its turn."""
+"""A service call, such as `ros2 param set`, may wait twice this long for its turn."""
 
 
 class CaptureNode(AudioSource):

@@ -40,7 +40,7 @@ class Resampler:
         signal = np.empty((2, self._history.shape[1] + len(samples)), np.float32)
         np.concatenate((self._history, samples.T), axis=1, out=signal)
         _filter(signal, self._filters, self._position, self._up, self._down, resampled)
-        self._history = signal[:, len(samples) :]
+        self._history = signal[:, len(samples) :].copy()
         self._position = len(resampled) * self._down - ahead
         return resampled
 
@@ -67,7 +67,7 @@ def _filter(
     down: int,
     resampled: np.ndarray,
 ) -> None:
-    """Output `m` lies `(position + m * down) / up` samples after the first that follows `taps`."""
+    """Output `m` lies `(position + m * down) / up` samples into `signal`, past its history."""
     _, phases, taps = filters.shape
     for ear in range(2):
         start, remainder = divmod(position, up)
