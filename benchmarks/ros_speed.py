@@ -68,11 +68,11 @@ class Bench:
         for topic, kind in OUTPUTS.items():
             subscribe(kind, topic, self.heard[topic].append, raw=True)
 
-    def measure(self, label, commands, env=None, *, is_live=True):
+    def measure(self, label, commands, env=None, *, timed=True):
         """All the processes together, once they are warm. Returns their share of a core."""
         with common.Run(commands, env) as run:
             self._forget()
-            self._probe.wait_until(lambda: self._ages and self.heard["/binloc/talkers"])
+            self._probe.wait_until(lambda: self.heard["/binloc/talkers"] or "time_s" in run.output)
             common.spin(self._probe, 2)
             self._forget()
             pids = [process.pid for process in run.processes]
@@ -80,7 +80,9 @@ class Bench:
             common.spin(self._probe, self._seconds)
             cpu = 100 * (sum(map(common.cpu_s, pids)) - before) / (time.monotonic() - began)
             memory = sum(map(common.memory_mb, pids))
-        latency = "{:.1f} ms, {:.1f} ms".format(*np.percentile(self._ages, [50, 99])) * is_live
+        latency = (
+            "{:.1f} ms, {:.1f} ms".format(*np.percentile(self._ages, [50, 99])) if timed else ""
+        )
         print(f"| {label} | {latency} | {cpu:.1f}% | {memory:.0f} MB |", flush=True)
         return cpu
 
@@ -114,7 +116,7 @@ def main():
         ]
         file.write_bytes(pickle.dumps(sent))
         bare = [[sys.executable, "-c", BARE, file]]
-        bare_cpu = bench.measure("Bare rclpy, on the same messages", bare, is_live=False)
+        bare_cpu = bench.measure("Bare rclpy, on the same messages", bare, timed=False)
         bench.measure("Robot launch at 48 kHz", robot(sample_rate=48_000), pulse.env)
         brisk = robot(block_s=0.01, posterior_period_s=0.01)
         bench.measure("Robot launch, a posterior every 10 ms", brisk, pulse.env)
@@ -123,6 +125,8 @@ def main():
         bench.measure("Simulation launch, rendering included", common.read_launch("sim.launch.xml"))
         split = common.read_launch("sim.launch.xml", split="true")
         bench.measure("The same as four processes", split)
+        listen = [[sys.executable, "-m", "binloc_ros", "listen", "--device", "pulse", "--json"]]
+        bench.measure("`binloc listen --json`, with no ROS", listen, pulse.env, timed=False)
     print(f"\nThe robot launch takes {cpu / bare_cpu:.2f} times the CPU of bare rclpy.")
 
 

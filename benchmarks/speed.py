@@ -43,10 +43,12 @@ def run(*words: object, **variables: str) -> Cost:
     """Run `binloc` with these arguments and environment variables."""
     began = time.perf_counter()
     command = [*BINLOC, *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=AS_A_USER | variables) as child:
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=AS_A_USER | variables, **streams) as child:
+        messages = child.stderr.read()
         _, status, use = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
+        raise SystemExit(f"{messages}failed: {' '.join(command)}")
     return Cost(time.perf_counter() - began, use.ru_maxrss / 1024)
 
 
@@ -95,7 +97,7 @@ def commands(folder: Path) -> Iterator[Row]:
         "`localise --model gmm`": hearing("localise", "--model", "gmm"),
         "`track`": hearing("track"),
         "`track --plot`": hearing("track", "--plot", scratch / "plot.png"),
-        "`check`, which reads two minutes at most": hearing("check"),
+        "`check`": hearing("check"),
         "`simulate`": lambda s: ["simulate", "demo", "--duration", s, "--out", scratch],
     }.items():
         run(*words(3))
@@ -122,12 +124,12 @@ def long(folder: Path) -> Iterator[Row]:
 
 def train(folder: Path) -> Iterator[Row]:
     """Training"""
-    if not (data := os.environ.get("BINLOC_DATA")):
-        print("Set BINLOC_DATA to a data folder to time `binloc train`.", file=sys.stderr)
-        return
-    head, speech = Path(data, "train/heads/kemar_tuberlin_3m.sofa"), Path(data, "train/speech")
-    options = "--sofa", head, "--speech", speech, "--out", folder / "model.npz"
-    yield run("train", "--model", "gmm", *options).row("`binloc train` for the paper's model", 180)
+    options = ["--ear-spacing", 0.18]  # The work is the same for any head and any speech.
+    if data := os.environ.get("BINLOC_DATA"):
+        head = Path(data, "train/heads/kemar_tuberlin_3m.sofa")
+        options = ["--sofa", head, "--speech", Path(data, "train/speech")]
+    cost = run("train", "--model", "gmm", *options, "--out", folder / "model.npz")
+    yield cost.row("`binloc train` for the paper's model", 180)
 
 
 def rounded(value: float) -> str:
