@@ -22,8 +22,7 @@ RUN := $(VENV)/bin/in-venv
 PYTEST := python -m pytest --timeout 600
 WITH_GAZEBO := $(if $(ROS_GZ),,.gazebo/exposed/run)
 JAZZY := env -u ROS_DISTRO -u AMENT_PREFIX_PATH -u PYTHONPATH -u LD_LIBRARY_PATH \
-  $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'" \
-  PIP_OPTIONS=--no-compile
+  $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'"
 
 .PHONY: demo gazebo bench endurance test lint test-nodes test-jazzy test-gazebo test-installs \
   setup setup-tests setup-jazzy setup-gazebo help
@@ -79,7 +78,7 @@ setup-gazebo: $(WITH_GAZEBO)
 
 $(VENV)/.requirements: setup.py
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
-	$(VENV)/bin/python -m pip install $(PIP_OPTIONS) --editable $(REQUIREMENTS)
+	$(VENV)/bin/python -m pip install --editable $(REQUIREMENTS)
 	@touch $@
 
 $(VENV)/.installed: $(VENV)/.requirements tools/in-venv launch config $(wildcard config/*/.)

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -102,7 +103,10 @@ def test_a_reader_that_leaves_early_causes_no_message(take):
 
 def test_ctrl_c_leaves_no_traceback_and_no_partial_files(tmp_path):
     command = [*BINLOC, "demo", "--json", "--out", tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A job that a script starts in the background passes on its deafness to Ctrl-C.
+    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listening, **pipes) as process:
         # The demo has more to print than a pipe holds, so it cannot finish before the signal.
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
