@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.sim.simulation import Block, Simulation
 
     scene = load_scene("demo")
+    Simulation(scene).step()  # A first run compiles this while another core compiles the tracker.
     pipeline = Pipeline(args.model, turning=turning_for(scene.neck, "face"))
     timeline = Timeline(0)
     places = ", ".join(f"{talker.azimuth_deg:g}" for talker in scene.talkers)

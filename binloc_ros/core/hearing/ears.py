@@ -64,6 +64,9 @@ class Ears:
         if len(self._pending):
             clean = np.concatenate((self._pending, clean))
         whole = len(clean) - len(clean) % HOP_SAMPLES
+        if whole == len(clean):
+            self._pending = _NO_SAMPLES
+            return clean
         self._pending = clean[whole:]
         return clean[:whole]
 

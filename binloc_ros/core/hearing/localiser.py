@@ -95,5 +95,5 @@ class Localiser:
             # Later stages start afresh when time goes back, which jitter must not make them do.
             stamps = np.maximum(stamps, self._frame_ns + np.arange(1, frames + 1) * _ROUNDING_NS)
         self._hops += frames
-        self._frame_ns = int(stamps[-1])
+        self._frame_ns = stamps.item(-1)
         return stamps
