@@ -83,11 +83,11 @@ class Tracker:
         taken, rows = 0, len(frames.count)
         while taken < rows:
             size = min(STEP_FRAMES - self._filled, rows - taken)
-            step, source = self._partial, slice(taken, taken + size)
+            step, part = self._partial, frames if size == rows else frames[taken : taken + size]
             target = slice(self._filled, self._filled + size)
-            step.probability[target] = frames.probability[source]
-            step.activity[target] = frames.activity[source]
-            step.count[target] = frames.count[source]
+            step.probability[target] = part.probability
+            step.activity[target] = part.activity
+            step.count[target] = part.count
             taken += size
             self._filled += size
             if self._filled == STEP_FRAMES:
