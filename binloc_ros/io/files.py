@@ -12,6 +12,10 @@ def existing_file(path: str | Path, kind: str, max_bytes: int | None = None) -> 
         size = path.stat().st_size
     except OSError as error:
         raise BinlocError(f"cannot read the {kind} {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise BinlocError(
+            f"cannot read the {kind} {str(path)!r}: no file can be so named"
+        ) from error
     if not path.is_file():
         raise BinlocError(f"the {kind} {path} is not an ordinary file")
     if size == 0:

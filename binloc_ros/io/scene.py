@@ -1,6 +1,7 @@
 """Scene files: YAML whose keys are the fields of `sim.scene.Scene`."""
 
 import math
+import os
 from dataclasses import is_dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -27,6 +28,11 @@ _field_types = cache(get_type_hints)
 
 def load_scene(path: str | Path = "demo") -> Scene:
     """Read a scene file, or a bundled scene by name. Sounds and heads are found beside the file."""
+    return read_scene(path)[0]
+
+
+def read_scene(path: str | Path) -> tuple[Scene, list[Path]]:
+    """The scene, and the user's files that it was read from, its own first."""
     named = {file.stem: file for file in bundled.SCENES.glob("*.yaml")}
     file = existing_file(named.get(str(path), path), "scene file", MAX_BYTES)
     try:
@@ -39,7 +45,9 @@ def load_scene(path: str | Path = "demo") -> Scene:
         raise BinlocError(f"{file} is not YAML in UTF-8: {str(error).splitlines()[0]}") from error
     if root is None:
         raise BinlocError(f"the scene file {file} is empty")
-    return _Reader(file).read(root, Scene, "the scene")
+    reader = _Reader(file)
+    scene = reader.read(root, Scene, "the scene")
+    return scene, [] if str(path) in named else [file, *reader.files]
 
 
 class _Reader:
@@ -49,6 +57,8 @@ class _Reader:
         self._file = file
         self._values = 0
         self._read_mono = cache(read_mono)
+        self._bundled = {file.stem: file for file in sorted(bundled.SPEECH.iterdir())}
+        self.files: set[Path] = set()
 
     def read(self, node: yaml.Node, kind: Any, name: str) -> Any:
         self._values += 1
@@ -117,17 +127,20 @@ class _Reader:
     def _read_head(self, text: str) -> Head:
         from binloc_ros.io.sofa import read_sofa
 
-        return bundled.demo_head() if text == "demo" else read_sofa(self._beside(text))
+        return bundled.demo_head() if text == "demo" else read_sofa(self._beside(text, "SOFA file"))
 
     def _read_sound(self, text: str, other_names: tuple[str, ...]) -> np.ndarray:
-        named = {file.stem: file for file in sorted(bundled.SPEECH.iterdir())}
-        if text not in named and not Path(text).suffix:
-            names = ", ".join([*other_names, *named])
+        if text not in self._bundled and not Path(text).suffix:
+            names = ", ".join([*other_names, *self._bundled])
             raise BinlocError(f"sound must be an audio file or one of {names}, not {text!r}")
-        return self._read_mono(named.get(text) or self._beside(text))
+        return self._read_mono(self._bundled.get(text) or self._beside(text, "audio file"))
 
-    def _beside(self, text: str) -> Path:
-        return self._file.parent / Path(text).expanduser()
+    def _beside(self, text: str, kind: str) -> Path:
+        """One path for each file, however it is spelt, so that no sound is held twice."""
+        name = os.path.expanduser(text)  # noqa: PTH111 (Path's raises for an unknown user)
+        path = existing_file(self._file.parent / name, kind)
+        self.files.add(path := path.parent.resolve() / path.name)
+        return path
 
     def _error(self, node: yaml.Node, message: str) -> BinlocError:
         return BinlocError(f"{self._file}, line {node.start_mark.line + 1}: {message}")

@@ -13,7 +13,7 @@ import numpy as np
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head
-from binloc_ros.core.settings import Settings, setting
+from binloc_ros.core.settings import Settings, Spec, setting
 
 MAX_SOURCES = 32
 MAX_DURATION_S = 86_400.0
@@ -25,6 +25,11 @@ _TIME = {"unit": "s", "limits": (0, MAX_DURATION_S)}
 _ANGLE = {"unit": "degrees", "limits": (-360, 360)}
 _DISTANCE = {"unit": "m", "limits": (0.2, 50)}
 _LEVEL = {"unit": "dBFS", "limits": (-200, 20)}
+_PATH_POINT = {
+    "a time": Spec("", "s", (-1e6, 1e6)),
+    "an angle": Spec("", "degrees", (-1e8, 1e8)),
+    "a distance": Spec("", "m", (0.2, 1000)),
+}
 
 
 def _check_sound(sound: np.ndarray) -> None:
@@ -35,9 +40,12 @@ def _check_sound(sound: np.ndarray) -> None:
 
 
 def _check_path(path: Path, widths: tuple[int, ...]) -> None:
-    if any(len(point) not in widths or not np.isfinite(point).all() for point in path):
+    if any(len(point) not in widths for point in path):
         counts = " or ".join(map(str, widths))
         raise BinlocError(f"each point of a path takes {counts} numbers: [time_s, degrees]")
+    for point in path:
+        for value, (name, spec) in zip(point, _PATH_POINT.items(), strict=False):
+            spec.check(f"{name} in a path", value)
     if any(later[0] <= earlier[0] for earlier, later in pairwise(path)):
         raise BinlocError("the times in a path must increase; each point is [time_s, degrees]")
 
@@ -72,8 +80,6 @@ class Talker(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_path(self.path, (2, 3))
-        if any(distance < 0.2 for point in self.path for distance in point[2:]):
-            raise BinlocError("distances in a path must be at least 0.2 m")
 
 
 @dataclass(frozen=True)

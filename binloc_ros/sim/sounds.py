@@ -29,35 +29,45 @@ class Voice:
         self._starts = [round(utterance.start_s * SAMPLE_RATE) for utterance in speech]
         ends = (start + len(sound) for start, sound in zip(self._starts, self._sounds, strict=True))
         self._ends = list(accumulate(ends, max))
-        self._playing: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._measured: dict[tuple[int, int], tuple[float, np.ndarray]] = {}
 
     def read(self, hop: int, out: np.ndarray, speaking: np.ndarray, audible: np.ndarray) -> None:
         """Add the samples from this hop on to `out` [hops, 160], and mark the flags [hops]."""
         first, stop = hop * HOP_SAMPLES, (hop + len(out)) * HOP_SAMPLES
-        due = range(bisect_right(self._ends, first), bisect_left(self._starts, stop))
-        self._playing = {index: self._playing.get(index) or self._place(index) for index in due}
-        for index, (samples, is_audible) in self._playing.items():
-            offset = self._starts[index] // HOP_SAMPLES - hop
-            theirs = slice(max(-offset, 0), len(out) - offset)
-            ours = slice(max(offset, 0), max(offset + len(samples), 0))
-            out[ours] += samples[theirs]
+        samples = np.zeros(out.size)
+        for index in range(bisect_right(self._ends, first), bisect_left(self._starts, stop)):
+            sound, start = self._sounds[index], self._starts[index]
+            gain, is_audible = self._measure(sound, start % HOP_SAMPLES)
+            ours, theirs = _overlap(start - first, len(sound), len(samples))
+            samples[ours] += gain * sound[theirs].astype(float)
+            ours, theirs = _overlap(start // HOP_SAMPLES - hop, len(is_audible), len(out))
             speaking[ours] = True
             audible[ours] |= is_audible[theirs]
+        out += samples.reshape(out.shape)
 
-    def _place(self, index: int) -> tuple[np.ndarray, np.ndarray]:
-        """An utterance as whole hops [hops, 160], and which of them are audible."""
-        sound, lead = self._sounds[index], self._starts[index] % HOP_SAMPLES
-        padding = lead, -(lead + len(sound)) % HOP_SAMPLES
-        hops = np.pad(sound.astype(float), padding).reshape(-1, HOP_SAMPLES)
-        power = np.square(hops).mean(1)
-        audible = power > _AUDIBLE * power.max()
-        return (hops * self._level / np.sqrt(power[audible].mean())).astype(np.float32), audible
+    def _measure(self, sound: np.ndarray, lead: int) -> tuple[float, np.ndarray]:
+        """The gain of a sound that starts `lead` samples into a hop, and its audible hops."""
+        key = id(sound), lead  # Many utterances may share one sound, which is never copied.
+        if key not in self._measured:
+            padding = lead, -(lead + len(sound)) % HOP_SAMPLES
+            power = np.square(np.pad(sound.astype(float), padding)).reshape(-1, HOP_SAMPLES).mean(1)
+            audible = power > _AUDIBLE * power.max()
+            self._measured[key] = self._level / np.sqrt(power[audible].mean()), audible
+        return self._measured[key]
+
+
+def _overlap(offset: int, length: int, size: int) -> tuple[slice, slice]:
+    """Where a run that starts at `offset` meets a window: as slices of the window and the run."""
+    start = max(offset, 0)
+    stop = max(min(offset + length, size), start)
+    return slice(start, stop), slice(start - offset, stop - offset)
 
 
 def noise_loop(noise: Noise, random: np.random.Generator) -> np.ndarray:
     """float32 [n]: one period of a noise, at its level."""
     sound = _synthesise(noise.sound, random) if isinstance(noise.sound, str) else noise.sound
-    return (sound * amplitude(noise.level_db) / np.sqrt(np.mean(sound**2.0))).astype(np.float32)
+    rms = np.sqrt(np.mean(np.square(sound, dtype=float)))
+    return (sound.astype(float) * amplitude(noise.level_db) / rms).astype(np.float32)
 
 
 def loop_at_ears(loop: np.ndarray, responses: np.ndarray) -> np.ndarray:

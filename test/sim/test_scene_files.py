@@ -1,5 +1,6 @@
 """Scene files are read as people write them, or refused with the line and the cause."""
 
+import tracemalloc
 from dataclasses import fields
 
 import numpy as np
@@ -66,6 +67,12 @@ def test_ordinary_variants_mean_the_same(tmp_path, old, new, encoding):
         ("-45", "-45\n    distance_m: 150", "distance_m must be from 0.2 to 50 m"),
         ("-45", "0\n    path: [[1, 0], [0, 5]]", "times in a path must increase"),
         ("-45", "0\n    path: [0, 5]", "each item of path must be a list"),
+        ("-45", "0\n    path: [[0, 0, 1e300]]", "a distance in a path must be from 0.2 to 1000 m"),
+        ("-45", "0\n    path: [[0, 1e300]]", "an angle in a path must be from"),
+        ("-45", "0\n    path: [[1e300, 0]]", "a time in a path must be from"),
+        ("cards_1", "~nobody-here/a.wav", "line 7: cannot read the audio file"),
+        ("cards_1", r'"a\0b.wav"', "line 7: .*no file can be so named"),
+        ("cards_1", r'"a\ud800.wav"', "line 7: .*no file can be so named"),
         ("0.5,", "0,5,", "decimals with a point"),
         ("2.5]", "2,5]", "three numbers"),
         ("true", "maybe", "true or false"),
@@ -95,6 +102,38 @@ def test_sounds_are_found_beside_the_scene_at_any_rate(tmp_path):
     soundfile.write(tmp_path / "my voice.wav", np.sin(np.arange(48_000)), 48_000)
     scene = load(tmp_path, SCENE.replace("cards_1", "my voice.wav"))
     assert scene.talkers[0].speech[0].end_s == 1.5
+
+
+def test_utterances_that_share_a_sound_share_its_memory(tmp_path):
+    def render(count):
+        scene = load(tmp_path, f"talkers: [{{speech: [&u {{sound: reader_1}}{',*u' * count}]}}]")
+        tracemalloc.start()
+        samples = Simulation(scene).step(16000).samples
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return samples, peak
+
+    (one, least), (many, peak) = render(0), render(299)
+    assert np.std(many) == pytest.approx(300 * np.std(one), rel=0.01)
+    assert peak < least + 1e6
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_a_sound_file_may_be_at_any_level(tmp_path, scale):
+    def render(scale):
+        soundfile.write(tmp_path / "a.wav", scale * np.sin(np.arange(9000)), 16000, "FLOAT")
+        scene = load(tmp_path, "{talkers: [{speech: [{sound: a.wav}]}], noises: [{sound: a.wav}]}")
+        return Simulation(scene).step().samples
+
+    np.testing.assert_allclose(render(scale), render(1), atol=1e-6)
+
+
+def test_paths_at_their_limits_render_finite_audio(tmp_path):
+    turn = "[[-1e6, -1e8], [1e6, 1e8]]"
+    talker = "{path: [[0, 1e8, 1000], [0.02, -1e8, 0.2]], speech: [{sound: cards_1}]}"
+    text = f"{{duration_s: 1, room: {{}}, base_path: {turn}, neck: {{path: {turn}}}, "
+    scene = load(tmp_path, f"{text}talkers: [{talker}]}}")
+    assert np.isfinite(Simulation(scene).step(1600).samples).all()
 
 
 KINDS = {"neck": parts.Neck, "faults": parts.Faults, "room": parts.Room}
