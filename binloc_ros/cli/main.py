@@ -7,9 +7,13 @@ import io
 import logging
 import os
 import re
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from pathlib import Path
+from threading import current_thread, main_thread
 from typing import NoReturn
 
 from binloc_ros.core.errors import BinlocError
@@ -27,8 +31,8 @@ COMMANDS = {
 }
 """Each is a module here with `add_arguments(parser)` and `run(args)`, imported only if chosen."""
 
-_INTERRUPTED = 130
-_BROKEN_PIPE = 141
+_SIGNALLED = 128
+"""As in the shell, the exit status after a signal is this plus its number."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,29 +42,72 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Numba's imports make many objects and no garbage. Searching them takes a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
+    status = 1
     try:
-        args = parse(sys.argv[1:] if argv is None else argv)
-        logging.basicConfig(handlers=[_Warnings()])
-        from binloc_ros.cli.compiling import first_run
-
-        with first_run(tracks=args.command in ("demo", "track", "listen")):
-            status = args.run(args)
-        sys.stdout.flush()
-        return status or 0
+        with _stopping_cleanly():
+            return _run(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
-        # Python flushes stdout once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
+        return _SIGNALLED + signal.SIGPIPE
+    except _Stopped as stop:
+        status, message = _SIGNALLED + stop.args[0], f"stopped by {stop.args[0].name}"
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return _SIGNALLED + signal.SIGINT
     except BinlocError as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        message = "out of memory"
+    finally:
+        _settle_stdout()
     print(f"binloc: {message}", file=sys.stderr)
-    return 1
+    return status
+
+
+def _run(words: Sequence[str]) -> int:
+    if sys.stdout is None:
+        raise BinlocError("stdout is closed; to discard the results, send them to /dev/null")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = parse(words)
+    logging.basicConfig(handlers=[_Warnings()])
+    from binloc_ros.cli.compiling import first_run
+    from binloc_ros.io.outputs import check_output
+
+    if picture := getattr(args, "plot", None):
+        check_output(picture, "picture")  # Before the work, which may be long or live.
+    with first_run(tracks=args.command in ("demo", "track", "listen")):
+        status = args.run(args)
+    sys.stdout.flush()
+    return status or 0
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal that asks us to end. It unwinds as Ctrl-C does, so that drafts are removed."""
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    def stop(number: int, _: object) -> NoReturn:
+        signal.signal(number, signal.SIG_IGN)  # `timeout` sends two; let the clean-up finish.
+        raise _Stopped(signal.Signals(number))
+
+    with ExitStack() as restore:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            # One that is ignored, as under nohup, stays so. Only the main thread takes signals.
+            if signal.getsignal(number) == signal.SIG_DFL and current_thread() is main_thread():
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
+
+
+def _settle_stdout() -> None:
+    """Python flushes stdout as it exits, and would report a full disk or a closed pipe again."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Warnings(logging.Handler):

@@ -25,13 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from binloc_ros.core.errors import BinlocError
     from binloc_ros.display.plot import Timeline
-    from binloc_ros.io.scene import load_scene
+    from binloc_ros.io.scene import read_scene
     from binloc_ros.io.simulated import save_bag, save_files
     from binloc_ros.sim.loop import closed_loop, turning_for
     from binloc_ros.sim.scene import MAX_DURATION_S
     from binloc_ros.sim.simulation import BLOCK_SAMPLES, Block, Simulation
 
-    scene = load_scene(args.scene)
+    scene, sources = read_scene(args.scene)
     duration_s = scene.duration_s if args.duration is None else args.duration
     if not 0.01 <= duration_s <= MAX_DURATION_S:
         raise BinlocError(f"the duration must be from 0.01 to {MAX_DURATION_S:g} s")
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
                 show(block.stamp_ns / 1e9)
                 yield block
 
-    paths = (save_bag if args.bag else save_files)(args.out, scene, rendered())
+    paths = (save_bag if args.bag else save_files)(args.out, scene, rendered(), sources)
     if args.plot:
         timeline.save(args.plot, Path(args.scene).name)
         paths["plot"] = args.plot

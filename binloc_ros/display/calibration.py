@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from binloc_ros.io.atomic import atomic_path
+from binloc_ros.io.pictures import save_picture
 from binloc_ros.training.calibration.calibrate import Calibration
 from binloc_ros.training.calibration.scoring import TOLERANCE
 
@@ -17,8 +17,7 @@ def draw_calibration(calibration: Calibration, path: Path) -> None:
     lags, accuracy = figure.subplots(1, 2)
     _draw_lags(lags, calibration)
     _draw_accuracy(accuracy, calibration)
-    with atomic_path(path) as draft:
-        figure.savefig(draft, dpi=110)
+    save_picture(figure, path, dpi=110)
 
 
 def _draw_lags(axes: Axes, calibration: Calibration) -> None:

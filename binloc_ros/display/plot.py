@@ -11,7 +11,6 @@ from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.chunks import Chunk
 from binloc_ros.core.hearing.peaks import rotate
 from binloc_ros.core.tracking.talkers import TrackState
-from binloc_ros.io.atomic import atomic_path
 
 if TYPE_CHECKING:
     from binloc_ros.sim.simulation import Truth
@@ -84,9 +83,9 @@ class Timeline:
     def save(self, path: str | Path, title: str = "", *, from_above: bool = False) -> None:
         """Draw it. `from_above` adds views of the room at the moments that tell the story."""
         from binloc_ros.display.figure import draw
+        from binloc_ros.io.pictures import save_picture
 
-        with atomic_path(path) as draft:
-            draw(self, title, from_above).savefig(draft)
+        save_picture(draw(self, title, from_above), path)
 
     def _columns(self, stamp_ns: np.ndarray) -> list[int]:
         if self._origin_ns is None:

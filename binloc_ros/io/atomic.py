@@ -16,15 +16,23 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     It has the same name as `path`. Missing parent folders are made.
     """
     target = Path(os.path.realpath(path))
-    try:
+    with drafts_for(target.parent, path) as drafts:
         if target.exists() and not (target.is_file() or target.is_dir()):
             raise BinlocError(f"cannot write {path}: it is not an ordinary file")
+        draft = drafts / Path(path).name
+        yield draft
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".binloc-", dir=target.parent) as folder:
-            draft = Path(folder, Path(path).name)
-            yield draft
-            draft.replace(target)
+        draft.replace(target)
+
+
+@contextmanager
+def drafts_for(folder: Path, output: str | Path) -> Iterator[Path]:
+    """A scratch folder on the disk where `folder` is or will be. Errors name `output`."""
+    try:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        with TemporaryDirectory(prefix=".binloc-", dir=nearest) as drafts:
+            yield Path(drafts)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise BinlocError(f"cannot write {path}: {error.strerror or error}") from error
+        raise BinlocError(f"cannot write {output}: {error.strerror or error}") from error

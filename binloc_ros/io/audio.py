@@ -121,7 +121,7 @@ def write_audio(path: str | Path, samples: np.ndarray, sample_rate: int = SAMPLE
     subtype = {".wav": "FLOAT", ".flac": "PCM_24"}.get(Path(path).suffix.lower())
     with atomic_path(path) as draft:
         try:
-            soundfile.write(draft, samples, sample_rate, subtype)
+            soundfile.write(os.fsencode(draft), samples, sample_rate, subtype)
         except (soundfile.SoundFileError, TypeError) as error:
             raise BinlocError(f"cannot write {path}: {error}") from error
 

@@ -1,8 +1,10 @@
 """Saving what a simulation renders, as it renders it."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from filecmp import cmp
 from pathlib import Path
 
 import numpy as np
@@ -11,49 +13,67 @@ import soundfile
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
-from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
 from binloc_ros.io.head_log import write_head_log
+from binloc_ros.io.outputs import output_folder
 from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import BLOCK_NS, Block, Truth
 
+_TRUTH = "truth.jsonl"
+_FILES = {"audio": "audio.wav", "head_angles": "head_angles.csv", "truth": _TRUTH}
+_BAG = {"bag": "bag", "truth": _TRUTH}
 _LONGEST_WAV_S = 8 * 3600
 """Past 4 GB, a WAV file needs its RF64 form."""
 
 
-def save_files(folder: Path, scene: Scene, blocks: Iterable[Block]) -> dict[str, Path]:
-    """Write the audio, the head's angle in the fixed frame, and the truth. Returns their paths."""
-    paths = {
-        "audio": folder / "audio.wav",
-        "head_angles": folder / "head_angles.csv",
-        "truth": folder / "truth.jsonl",
-    }
+def save_files(
+    folder: Path, scene: Scene, blocks: Iterable[Block], sources: Sequence[Path] = ()
+) -> dict[str, Path]:
+    """Write the audio, the head's angle in the fixed frame, and the truth. Returns their paths.
+
+    `sources` are the scene's files, as `read_scene` gives them. The demo has none.
+    """
     form = "WAV" if scene.duration_s < _LONGEST_WAV_S else "RF64"
     stamp_ns, angle = [], []
-    with ExitStack() as stack:
-        draft = stack.enter_context(atomic_path(paths["audio"]))
+    with _take(folder, _FILES, sources) as drafts:
+        draft = os.fsencode(drafts / _FILES["audio"])
         try:
             with soundfile.SoundFile(draft, "w", SAMPLE_RATE, 2, "FLOAT", format=form) as audio:
-                for block in _noting_truth(stack, paths["truth"], scene, blocks):
+                for block in _noting_truth(drafts / _TRUTH, scene, blocks):
                     audio.write(block.samples)
                     stamp_ns.append(block.neck_stamp_ns)
                     angle.append(block.neck + block.base)
         except soundfile.LibsndfileError as error:
-            raise BinlocError(f"cannot write {paths['audio']}: {error.error_string}") from error
-        write_head_log(paths["head_angles"], np.concatenate(stamp_ns), np.concatenate(angle))
-    return paths
+            raise BinlocError(f"cannot write {folder}: {error.error_string}") from error
+        write_head_log(drafts / _FILES["head_angles"], *map(np.concatenate, (stamp_ns, angle)))
+    return {key: folder / name for key, name in _FILES.items()}
 
 
-def save_bag(folder: Path, scene: Scene, blocks: Iterable[Block]) -> dict[str, Path]:
-    """Write a bag such as a robot would record, and the truth. Returns their paths."""
+def save_bag(
+    folder: Path, scene: Scene, blocks: Iterable[Block], sources: Sequence[Path] = ()
+) -> dict[str, Path]:
+    """As `save_files`, but with a bag such as a robot would record."""
     from binloc_ros.io.bags import write_bag
 
-    paths = {"bag": folder / "bag", "truth": folder / "truth.jsonl"}
-    with ExitStack() as stack:
-        noted = _noting_truth(stack, paths["truth"], scene, blocks)
+    with _take(folder, _BAG, sources) as drafts:
+        noted = _noting_truth(drafts / _TRUTH, scene, blocks)
         events = (event for block in noted for event in _events(scene, block))
-        write_bag(paths["bag"], Recording(SAMPLE_RATE, events))
-    return paths
+        write_bag(drafts / _BAG["bag"], Recording(SAMPLE_RATE, events))
+    return {key: folder / name for key, name in _BAG.items()}
+
+
+@contextmanager
+def _take(folder: Path, names: dict[str, str], sources: Sequence[Path]) -> Iterator[Path]:
+    """The drafts of one scene's outputs. Its files and its bag may share a folder and a truth."""
+    scene_name = os.path.relpath(sources[0].resolve(), folder.resolve()) if sources else "demo"
+    with output_folder(folder, f"the scene {scene_name}", names.values(), sources) as drafts:
+        yield drafts
+        truth, other = folder / _TRUTH, folder / (_FILES["audio"] if names is _BAG else _BAG["bag"])
+        if other.exists() and truth.exists() and not cmp(truth, drafts / _TRUTH, shallow=False):
+            raise BinlocError(
+                f"will not replace {truth}: it describes {other}, which this run does not match. "
+                "Write somewhere else"
+            )
 
 
 def _events(scene: Scene, block: Block) -> Iterator[Event]:
@@ -65,15 +85,13 @@ def _events(scene: Scene, block: Block) -> Iterator[Event]:
     yield AudioBlock(block.stamp_ns, block.samples)
 
 
-def _noting_truth(
-    stack: ExitStack, path: Path, scene: Scene, blocks: Iterable[Block]
-) -> Iterator[Block]:
-    """Pass the blocks on. Their truth appears at `path` if `stack` closes without an error."""
-    file = stack.enter_context(stack.enter_context(atomic_path(path)).open("w", encoding="utf-8"))
-    for block in blocks:
-        for row in np.flatnonzero(block.truth.stamp_ns % BLOCK_NS == 0).tolist():
-            print(_truth_json(scene, block.truth, row), file=file)
-        yield block
+def _noting_truth(path: Path, scene: Scene, blocks: Iterable[Block]) -> Iterator[Block]:
+    """Pass the blocks on, and write their truth to `path`."""
+    with path.open("w", encoding="utf-8") as file:
+        for block in blocks:
+            for row in np.flatnonzero(block.truth.stamp_ns % BLOCK_NS == 0).tolist():
+                print(_truth_json(scene, block.truth, row), file=file)
+            yield block
 
 
 def _truth_json(scene: Scene, truth: Truth, row: int) -> str:

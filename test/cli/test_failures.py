@@ -101,19 +101,34 @@ def test_a_reader_that_leaves_early_causes_no_message(take):
     assert all(b"compiling" in line for line in finished.stderr.splitlines())
 
 
-def test_ctrl_c_leaves_no_traceback_and_no_partial_files(tmp_path):
-    command = [*BINLOC, "demo", "--json", "--out", tmp_path]
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_traceback_and_no_partial_files(tmp_path, number):
+    command = [*BINLOC, "demo", "--json", "--out", tmp_path / "new" / "demo"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     # A job that a script starts in the background passes on its deafness to Ctrl-C.
-    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    listening = partial(signal.signal, number, signal.SIG_DFL)
     with subprocess.Popen(command, preexec_fn=listening, **pipes) as process:
         # The demo has more to print than a pipe holds, so it cannot finish before the signal.
         process.stdout.readline()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         _, err = process.communicate(timeout=120)
-    assert process.returncode == 130
+    assert process.returncode == 128 + number
     assert b"Traceback" not in err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("redirect", "cause"), [(">&-", "closed"), (">/dev/full", "No space")])
+def test_a_stdout_that_takes_nothing_is_one_message(take, redirect, cause):
+    command = ["sh", "-c", f'exec "$@" {redirect}', "sh", *BINLOC, "track", take / "audio.wav"]
+    finished = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    (message,) = [line for line in finished.stderr.splitlines() if "compiling" not in line]
+    assert finished.returncode == 1 and cause in message
+
+
+def test_a_closed_stderr_does_not_spoil_the_results(take):
+    command = ["sh", "-c", 'exec "$@" 2>&-', "sh", *BINLOC, "track", take / "audio.wav"]
+    finished = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    assert finished.stdout.split()[0] == "start_s"
 
 
 @pytest.mark.parametrize("command", ["", "demo", "localise", "track", "listen", "simulate"])

@@ -1,6 +1,7 @@
 """What the commands print and draw."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -95,9 +96,10 @@ def test_the_table_has_a_row_for_each_stretch_of_speech(binloc, take):
     assert spans == pytest.approx(np.array([[0.2, 2.8], [4.1, 7.2]]), abs=0.5)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("command", ["localise", "track"])
 def test_a_plot_is_drawn_whatever_the_file_is_called(binloc, take, tmp_path, command):
-    odd = tmp_path / r"$\nonsense{$ [bold].wav"
+    odd = tmp_path / ("$\\nonsense{$ [bold] 会议 " + os.fsdecode("café.wav".encode("latin-1")))
     odd.symlink_to(take / "audio.wav")
     assert binloc(command, odd, "--plot", tmp_path / "new" / "plot.png").status == 0
     assert is_a_picture(tmp_path / "new" / "plot.png")
