@@ -19,7 +19,7 @@ from scenes import conversation
 from binloc_ros import Pipeline, TrackerSettings, TurnSettings
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS, HOP_SAMPLES
-from binloc_ros.core.pipeline import Update
+from binloc_ros.core.update import Update
 from binloc_ros.sim.simulation import Block, Simulation
 
 START_NS = 1_800_000_000 * 10**9

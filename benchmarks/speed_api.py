@@ -13,9 +13,10 @@ import numpy as np
 from scenes import conversation
 from scipy.signal import resample_poly
 
-from binloc_ros import Localiser, Pipeline, Tracker, TrackerSettings
+from binloc_ros import AudioBlock, Localiser, Pipeline, Tracker, TrackerSettings
+from binloc_ros.core import pipeline as core
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_NS, HOP_S, HOP_SAMPLES, SAMPLE_RATE
-from binloc_ros.core.hearing.chunks import ChunkLocaliser
+from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.sim.simulation import Simulation
 
@@ -77,8 +78,9 @@ def localiser_cost(take: Take, model: str) -> float:
 
 
 def chunk_cost(take: Take) -> float:
-    chunks, blocks = ChunkLocaliser(Localiser()), take.blocks(0.5)
-    return cost(lambda: [chunks.push(block[0]) for block in blocks])
+    localiser, blocks = Localiser(), take.blocks(0.5)
+    chunks = core.Pipeline(localiser, chunker=Chunker(localiser))
+    return cost(lambda: [chunks.feed(AudioBlock(block[1], block[0])) for block in blocks])
 
 
 def fresh_start_ms(take: Take) -> float:

@@ -6,26 +6,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from binloc_ros.api import Localiser, Pipeline
     from binloc_ros.core.errors import BinlocError
+    from binloc_ros.core.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
     from binloc_ros.core.hearing.settings import EarSettings
     from binloc_ros.core.tracking.settings import TrackerSettings
     from binloc_ros.core.tracking.tracker import Tracker
     from binloc_ros.core.turning.settings import TurnSettings
 
 __all__ = [
+    "AudioBlock",
+    "BaseYaw",
     "BinlocError",
     "EarSettings",
+    "HeadAngles",
     "Localiser",
     "Pipeline",
+    "RobotSpeaking",
     "Tracker",
     "TrackerSettings",
     "TurnSettings",
 ]
 
 _HOMES = {
+    "AudioBlock": "core.events",
+    "BaseYaw": "core.events",
     "BinlocError": "core.errors",
     "EarSettings": "core.hearing.settings",
+    "HeadAngles": "core.events",
     "Localiser": "api",
     "Pipeline": "api",
+    "RobotSpeaking": "core.events",
     "Tracker": "core.tracking.tracker",
     "TrackerSettings": "core.tracking.settings",
     "TurnSettings": "core.turning.settings",

@@ -1,18 +1,26 @@
-"""The core's stages for use from Python: these also find their model, by name or path."""
+"""The core's stages for use from Python: these find their model, and log faults as warnings."""
 
 from pathlib import Path
+from typing import Any
 
 from binloc_ros.core import pipeline
-from binloc_ros.core.hearing import localiser
+from binloc_ros.core.checks.finding import FindingLog
+from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.frames import Frames
+from binloc_ros.core.hearing import localiser as core
+from binloc_ros.core.hearing.front_end import Hops
+from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.core.turning.settings import TurnSettings
+from binloc_ros.core.update import Update
 from binloc_ros.io.models import load_model
 
 
-class Localiser(localiser.Localiser):
+class Localiser(core.Localiser):
     """Two ears' samples in, an azimuth posterior for every 10 ms out.
 
     `model` is "default", "gmm", the path of a model file, or a model that is already loaded.
@@ -21,11 +29,16 @@ class Localiser(localiser.Localiser):
 
     def __init__(
         self,
-        model: str | Path | localiser.TrainedModel = "default",
+        model: str | Path | TrainedModel = "default",
         sample_rate: float = 16_000,
         ears: EarSettings | None = None,
     ) -> None:
         super().__init__(load_model(model), sample_rate, ears)
+        self._log = FindingLog()
+
+    def hear(self, hops: Hops) -> Frames:
+        self._log.add(hops.findings)
+        return super().hear(hops)
 
 
 class Pipeline(pipeline.Pipeline):
@@ -34,14 +47,40 @@ class Pipeline(pipeline.Pipeline):
     `model`, `sample_rate` and `ears` are as for `Localiser`.
     """
 
+    localiser: core.Localiser
+    tracker: Tracker
+    controller: HeadController
+
     def __init__(
         self,
-        model: str | Path | localiser.TrainedModel = "default",
+        model: str | Path | TrainedModel = "default",
         sample_rate: float = 16_000,
         tracker: TrackerSettings | None = None,
         turning: TurnSettings | None = None,
         ears: EarSettings | None = None,
     ) -> None:
-        hearing = Localiser(model, sample_rate, ears)
+        hearing = core.Localiser(load_model(model), sample_rate, ears)
         ears = hearing.ears  # With the corrections that the model brought.
         super().__init__(hearing, Tracker(tracker, ears), HeadController(turning, ears))
+        self._log = FindingLog()
+
+    def feed(self, event: Event | Frames | TrackState) -> Update:
+        update = super().feed(event)
+        self._log.add(update.findings)
+        return update
+
+    def push(self, samples: Any, stamp_ns: Any = None) -> Update:
+        """Feed a block [n, 2] of any length. Without its stamp, time goes on by count."""
+        return self.feed(AudioBlock(stamp_ns, samples))
+
+    def push_head(self, stamp_ns: Any, angle: Any) -> None:
+        """Feed one reading of the neck's angle, or arrays of them."""
+        self.feed(HeadAngles(stamp_ns, angle))
+
+    def push_base(self, stamp_ns: Any, yaw: Any) -> None:
+        """Feed one reading of the base's yaw, or arrays of them."""
+        self.feed(BaseYaw(stamp_ns, yaw))
+
+    def push_robot_speaking(self, stamp_ns: int, speaking: bool) -> None:
+        """From this moment the robot speaks, or is silent."""
+        self.feed(RobotSpeaking(stamp_ns, speaking))

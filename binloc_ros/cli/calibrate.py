@@ -81,7 +81,7 @@ def _report(result: "Calibration", is_source_given: bool) -> Iterator[str]:
     how = "as given" if is_source_given else "estimated; give --source-azimuth to fit the mounting"
     yield f"Talker       {math.degrees(result.source):.1f} degrees, {how}"
     yield f"Head size    as a sphere {result.geometry.width_m * 100:.1f} cm across"
-    yield f"Corrections  {as_options(result.ears) or 'none'}"
+    yield f"Corrections  {as_options(result.ears, EarSettings()) or 'none'}"
     yield f"\n{'Held-back speech':<18}{'Within 5 deg':>14}{'Mean error':>13}"
     for each in result.candidates:
         error = f"{math.degrees(each.score.mean_error):.1f} deg"

@@ -67,19 +67,25 @@ def run(args: argparse.Namespace) -> int:
         for finding in result.findings:
             print(json.dumps(asdict(finding)))
     else:
-        print("\n".join(_report(result, ears)))
+        print("\n".join(_report(result, ears, model.ears)))
     for note in result.unchecked:
         _log.warning("could not check %s", note)
     return int(bool(result.findings))
 
 
-def as_options(ears: EarSettings) -> str:
-    """The words on a command line that give these settings."""
+def as_options(ears: EarSettings, stored: EarSettings) -> str:
+    """The words on a command line that give `ears`, with a model that has `stored` in it."""
     return " ".join(
-        common.option_name(name) + ("" if value is True else f"={value:g}")
+        _as_option(common.option_name(name), value)
         for name, value, _ in ears.described()
-        if value
+        if value != getattr(stored, name)
     )
+
+
+def _as_option(option: str, value: bool | float) -> str:
+    if isinstance(value, bool):
+        return option if value else option.replace("--", "--no-")
+    return f"{option}={value:g}"
 
 
 def _listen(args: argparse.Namespace, duration_s: float) -> "Take":
@@ -103,7 +109,7 @@ def _give_up(problem: str) -> None:
     raise BinlocError(problem)
 
 
-def _report(result: "Examination", ears: EarSettings) -> Iterator[str]:
+def _report(result: "Examination", ears: EarSettings, stored: EarSettings) -> Iterator[str]:
     if not result.findings:
         yield "No fault found."
     for finding in result.findings:
@@ -111,5 +117,5 @@ def _report(result: "Examination", ears: EarSettings) -> Iterator[str]:
             finding.message, 100, initial_indent=f"{finding.code:<12}", subsequent_indent=" " * 12
         )
     if any(finding.fix for finding in result.findings):
-        options = as_options(corrected(ears, result.findings))
+        options = as_options(corrected(ears, result.findings), stored)
         yield f"\nCheck again with: {options or 'no corrections'}"

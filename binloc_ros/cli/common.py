@@ -13,10 +13,10 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, Spec
 from binloc_ros.core.tracking.settings import TrackerSettings
-from binloc_ros.core.turning.settings import TurnSettings
 
 if TYPE_CHECKING:
-    from binloc_ros.api import Pipeline
+    from binloc_ros.core.hearing.localiser import Localiser
+    from binloc_ros.core.pipeline import Pipeline
     from binloc_ros.io.events import Recording
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
@@ -71,8 +71,9 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_ear_arguments(parser: argparse.ArgumentParser) -> None:
-    """An option for each of the `EarSettings`."""
+    """An option for each of the `EarSettings`. One that is not given keeps the model's value."""
     add_settings(parser, EarSettings, title="corrections, as `binloc check` suggests them")
+    parser.set_defaults(**{item.name: None for item in fields(EarSettings)})
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
@@ -116,12 +117,21 @@ def read_settings(args: argparse.Namespace, kind: type[SomeSettings]) -> SomeSet
     return kind(**{name: value for name, value in given.items() if value is not None})
 
 
-def passive_pipeline(args: argparse.Namespace, sample_rate: int) -> "Pipeline":
-    """A pipeline that tracks as the options say, and never turns the head."""
-    from binloc_ros.api import Pipeline
+def localiser_for(args: argparse.Namespace, sample_rate: int) -> "Localiser":
+    """The model and the corrections that the options name."""
+    from binloc_ros.core.hearing.localiser import Localiser
+    from binloc_ros.io.models import load_model
 
-    tracker, ears = read_settings(args, TrackerSettings), read_settings(args, EarSettings)
-    return Pipeline(args.model, sample_rate, tracker, TurnSettings(policy="off"), ears)
+    return Localiser(load_model(args.model), sample_rate, read_settings(args, EarSettings))
+
+
+def passive_pipeline(args: argparse.Namespace, sample_rate: int) -> "Pipeline":
+    """A pipeline that tracks as the options say, and has no neck to turn."""
+    from binloc_ros.core.pipeline import Pipeline
+    from binloc_ros.core.tracking.tracker import Tracker
+
+    settings, localiser = read_settings(args, TrackerSettings), localiser_for(args, sample_rate)
+    return Pipeline(localiser, Tracker(settings, localiser.ears))
 
 
 @contextmanager
@@ -146,7 +156,7 @@ def _option(name: str, kind: Any, default: Any, spec: Spec) -> dict[str, Any]:
     text = spec.description.rstrip(".").replace("%", "%%")
     text = text[0].lower() + text[1:]
     if kind is bool:
-        return {"action": "store_true", "help": text}
+        return {"action": argparse.BooleanOptionalAction, "help": text}
     item = (get_args(kind) or (kind,))[0]
     suffix = name.rpartition("_")[2]
     metavar = suffix.upper() if suffix in _UNIT_SUFFIXES else _METAVARS[item]

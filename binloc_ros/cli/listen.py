@@ -24,16 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from binloc_ros.core.checks.finding import FindingLog
+    from binloc_ros.core.events import AudioBlock
     from binloc_ros.display.compass import Compass
     from binloc_ros.display.lines import state_json
     from binloc_ros.display.plot import Timeline
     from binloc_ros.io.microphone import Microphone
-    from binloc_ros.io.recording import EarWatch
 
     with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
         pipeline = common.passive_pipeline(args, microphone.sample_rate)
-        watch = EarWatch(microphone.sample_rate, pipeline.localiser.ears)
-        timeline = Timeline(0)
+        timeline, log = Timeline(0), FindingLog()
         note = f"{microphone.name} at {microphone.sample_rate} Hz. Ctrl-C stops."
         microphone.read()  # What came in while the model loaded is stale.
         origin_ns, dropped = None, microphone.dropped
@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> None:
                 if microphone.dropped > dropped:
                     _log.warning("fell behind, and dropped %d blocks", microphone.dropped - dropped)
                     dropped = microphone.dropped
-                update = pipeline.push(watch.push(packet.samples), elapsed_ns)
+                update = pipeline.feed(AudioBlock(elapsed_ns, packet.samples))
+                log.add(update.findings)
                 for state in update.states:
                     compass.show(state, note)
                     if args.json:

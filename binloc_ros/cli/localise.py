@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from binloc_ros.cli import common
-from binloc_ros.core.hearing.settings import EarSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,38 +21,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from binloc_ros.core.hearing.chunks import Chunk, ChunkLocaliser
-    from binloc_ros.core.hearing.localiser import Localiser
+    from binloc_ros.core.hearing.chunks import Chunker
+    from binloc_ros.core.pipeline import Pipeline
     from binloc_ros.display import lines
     from binloc_ros.display.plot import Timeline
-    from binloc_ros.io.events import AudioBlock, HeadAngles
-    from binloc_ros.io.models import load_model
-    from binloc_ros.io.recording import with_ears_checked
+    from binloc_ros.io.recording import updates
 
     recording = common.open_input(args)
-    ears = common.read_settings(args, EarSettings)
-    localiser = Localiser(load_model(args.model), recording.sample_rate, ears)
-    chunker = ChunkLocaliser(localiser, args.chunk, args.talkers)
-    recording = with_ears_checked(recording, localiser.ears)
+    localiser = common.localiser_for(args, recording.sample_rate)
+    pipeline = Pipeline(localiser, chunker=Chunker(localiser, args.chunk, args.talkers))
+    chunks = (chunk for update in updates(recording, pipeline) for chunk in update.chunks)
     timeline = Timeline(0) if args.plot else None
-
-    def report(chunks: list[Chunk]) -> None:
-        for chunk in chunks:
-            print((lines.chunk_json if args.json else lines.chunk_row)(chunk))
-            if timeline:
-                timeline.add_chunk(chunk)
 
     if not args.json:
         print(lines.CHUNK_HEADING)
     with common.progress("Listening", recording.duration_s, show=not sys.stdout.isatty()) as heard:
-        for event in recording:
-            if isinstance(event, AudioBlock):
-                report(chunker.push(event.samples, event.stamp_ns))
-                heard(event.stamp_ns / 1e9)
-            elif isinstance(event, HeadAngles):
-                chunker.push_head(*event)
-                if timeline:
-                    timeline.add_head(event.stamp_ns, localiser.ears.head_angle(event.angle))
-    report(chunker.flush())
+        for chunk in chunks:
+            print((lines.chunk_json if args.json else lines.chunk_row)(chunk))
+            heard(chunk.end_ns / 1e9)
+            if timeline:
+                timeline.add_chunk(chunk)
+                timeline.add_head(chunk.frames.stamp_ns, chunk.head)
     if timeline:
         timeline.save(args.plot, Path(args.input).name)

@@ -17,43 +17,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from binloc_ros.core.pipeline import Update
     from binloc_ros.display import lines
     from binloc_ros.display.plot import Timeline
-    from binloc_ros.io.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
-    from binloc_ros.io.recording import with_ears_checked
+    from binloc_ros.io.recording import updates
 
     recording = common.open_input(args)
-    pipeline = common.passive_pipeline(args, recording.sample_rate)
-    recording = with_ears_checked(recording, pipeline.localiser.ears)
+    results = updates(recording, common.passive_pipeline(args, recording.sample_rate))
     timeline = Timeline(0) if args.plot else None
     table = lines.SpeechTable()
-
-    def report(update: Update) -> None:
-        for state in update.states:
-            if args.json:
-                print(lines.state_json(state))
-            elif rows := table.push(state):
-                print(*rows, sep="\n")
-        if timeline:
-            timeline.add_frames(update.frames)
-            timeline.add_states(update.states)
 
     if not args.json:
         print(lines.SPEECH_HEADING)
     with common.progress("Tracking", recording.duration_s, show=not sys.stdout.isatty()) as heard:
-        for event in recording:
-            match event:
-                case AudioBlock(stamp_ns, samples):
-                    report(pipeline.push(samples, stamp_ns))
-                    heard(stamp_ns / 1e9)
-                case HeadAngles():
-                    pipeline.push_head(*event)
-                case BaseYaw():
-                    pipeline.push_base(*event)
-                case RobotSpeaking():
-                    pipeline.push_robot_speaking(*event)
-    report(pipeline.flush())
+        for update in results:
+            for state in update.states:
+                if args.json:
+                    print(lines.state_json(state))
+                elif rows := table.push(state):
+                    print(*rows, sep="\n")
+            if update.states:
+                heard(update.states[-1].stamp_ns / 1e9)
+            if timeline:
+                timeline.add_frames(update.frames)
+                timeline.add_states(update.states)
     for row in [] if args.json else table.flush():
         print(row)
     if timeline:

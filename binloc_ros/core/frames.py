@@ -56,3 +56,6 @@ class Frames:
             np.concatenate([none, *(part.activity for part in parts)]),
             np.concatenate([none, *(part.count for part in parts)]),
         )
+
+
+NO_FRAMES = Frames.join([])

@@ -1,53 +1,95 @@
 """The whole loop, from two ears' samples to a command for the neck."""
 
-from typing import NamedTuple
-
-import numpy as np
-
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import Frames
+from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
-from binloc_ros.core.turning.controller import HeadCommand, HeadController
-
-
-class Update(NamedTuple):
-    """What one block of audio brought."""
-
-    frames: Frames
-    states: list[TrackState]
-    command: HeadCommand | None
+from binloc_ros.core.turning.controller import HeadController
+from binloc_ros.core.update import Update
 
 
 class Pipeline:
-    """Three stages in a row. Angles are in radians and stamps in nanoseconds."""
+    """Routes every event. A stage may be left out: feed in what it would have given."""
 
-    def __init__(self, localiser: Localiser, tracker: Tracker, controller: HeadController) -> None:
+    def __init__(
+        self,
+        localiser: Localiser | None = None,
+        tracker: Tracker | None = None,
+        controller: HeadController | None = None,
+        chunker: Chunker | None = None,
+    ) -> None:
+        """A `chunker` takes the tracker's place, and judges each chunk of audio by itself."""
         self.localiser, self.tracker, self.controller = localiser, tracker, controller
-        self.push_base, self.push_robot_speaking = tracker.push_base, tracker.push_robot_speaking
+        self.chunker = chunker
+        self._body = tracker.body if tracker else chunker.body if chunker else None
 
-    def push(self, samples: np.ndarray, stamp_ns: int | None = None) -> Update:
-        """Hear a block [n, 2] of any length, whose first sample was taken at `stamp_ns`."""
-        # Where does speech come from, as seen from the nose?
-        frames = self.localiser.push(samples, stamp_ns)
-        # Who is in the room, given where the head was pointing?
-        states = self.tracker.push(frames)
-        # Would a turn settle front against back, or face the speaker?
-        command = None
-        for state in states:
-            command = self.controller.push(state) or command
-        return Update(frames, states, command)
+    def feed(self, event: Event | Frames | TrackState) -> Update:
+        """Take one event, and give what it completes."""
+        update = Update()
+        match event:
+            case AudioBlock():
+                self._hear(event, update)
+            case Frames():
+                self._track(event, update)
+            case TrackState():
+                self._turn([event], update)
+            case HeadAngles() | BaseYaw() | RobotSpeaking():
+                self._sense(event)
+            case _:
+                raise BinlocError(f"a pipeline cannot be fed a {type(event).__name__}")
+        return update
 
-    def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
-        """One reading of the neck's angle, or arrays of them."""
-        self.tracker.push_head(stamp_ns, angle)
-        self.controller.push_head(stamp_ns, angle)
+    def _hear(self, block: AudioBlock, update: Update) -> None:
+        if self.localiser:
+            # Correct the wiring, resample, and see whether these are two working ears.
+            hops = self.localiser.front_end.push(block.samples, block.stamp_ns)
+            update.findings = hops.findings
+            if self.chunker:
+                update.chunks = self.chunker.push(hops)
+                update.findings += self.chunker.body.voice.findings
+            else:
+                # Where does speech come from, as seen from the nose?
+                self._track(self.localiser.hear(hops), update)
+
+    def _track(self, frames: Frames, update: Update) -> None:
+        update.frames = frames
+        if self.tracker:
+            # Who is in the room, given where the head was pointing?
+            self._turn(self.tracker.push(frames), update)
+            update.findings += self.tracker.body.voice.findings
+
+    def _turn(self, states: list[TrackState], update: Update) -> None:
+        update.states = states
+        if self.controller:
+            # Would a turn settle front against back, or face the speaker?
+            for state in states:
+                update.command = self.controller.push(state) or update.command
+
+    def _sense(self, reading: HeadAngles | BaseYaw | RobotSpeaking) -> None:
+        """Readings are kept until the audio that they belong to has come."""
+        match reading:
+            case HeadAngles(stamp_ns, angle):
+                if self._body:
+                    self._body.neck.push(stamp_ns, angle)
+                if self.controller:
+                    self.controller.push_head(stamp_ns, angle)
+            case BaseYaw(stamp_ns, yaw) if self._body:
+                self._body.base.push(stamp_ns, yaw)
+            case RobotSpeaking(stamp_ns, speaking) if self._body:
+                self._body.voice.push(stamp_ns, speaking)
 
     def flush(self) -> Update:
-        """At the end of a recording, the states that are still waiting for head angles."""
-        return Update(Frames.join([]), self.tracker.flush(), None)
+        """At the end of a recording, whatever is still waiting for readings."""
+        return Update(
+            states=self.tracker.flush() if self.tracker else [],
+            chunks=self.chunker.flush() if self.chunker else [],
+        )
 
     def reset(self) -> None:
         """Forget everything."""
-        for stage in self.localiser, self.tracker, self.controller:
-            stage.reset()
+        for stage in self.localiser, self.tracker, self.controller, self.chunker:
+            if stage:
+                stage.reset()

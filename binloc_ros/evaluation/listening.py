@@ -8,10 +8,12 @@ from enum import Enum
 import numpy as np
 
 from binloc_ros.core.angles import lateral
+from binloc_ros.core.events import AudioBlock, HeadAngles
 from binloc_ros.core.frames import HOP_NS, HOP_SAMPLES
 from binloc_ros.core.head import Head
-from binloc_ros.core.hearing.chunks import Chunk, ChunkLocaliser
+from binloc_ros.core.hearing.chunks import Chunk, Chunker
 from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.evaluation import metrics
 from binloc_ros.evaluation.mixtures import HALF_SAMPLES, TURNS, Condition, Trial, trials
 from binloc_ros.evaluation.study import Study
@@ -148,7 +150,8 @@ class VirtualListener:
     def __init__(self, trained: TrainedModel, talkers: int | None) -> None:
         self._model = trained.model
         self._talkers = talkers
-        self._chunks = ChunkLocaliser(Localiser(trained), talkers=talkers)
+        localiser = Localiser(trained)
+        self._pipeline = Pipeline(localiser, chunker=Chunker(localiser, talkers=talkers))
 
     def answers(
         self, trial: Trial, movements: Sequence[Movement]
@@ -168,8 +171,8 @@ class VirtualListener:
                 yield movement, (still.azimuth, False, still.frames.intensity.mean(0))
 
     def _localise(self, samples: np.ndarray, turn: float) -> Chunk:
-        self._chunks.reset()
-        self._chunks.push_head(_HALF_NS - 1, 0.0)
-        self._chunks.push_head(_HALF_NS, turn)
-        (chunk,) = self._chunks.push(samples) + self._chunks.flush()
+        pipeline = self._pipeline
+        pipeline.reset()
+        pipeline.feed(HeadAngles(np.array([_HALF_NS - 1, _HALF_NS]), np.array([0.0, turn])))
+        (chunk,) = pipeline.feed(AudioBlock(0, samples)).chunks + pipeline.flush().chunks
         return chunk

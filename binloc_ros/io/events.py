@@ -2,40 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
+from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
 
-
-class AudioBlock(NamedTuple):
-    """Samples [n, 2], float or integer, left ear first, and the stamp of the first."""
-
-    stamp_ns: int
-    samples: np.ndarray
-
-
-class HeadAngles(NamedTuple):
-    """Readings of the neck: int64 stamps [n] and radians [n]."""
-
-    stamp_ns: np.ndarray
-    angle: np.ndarray
-
-
-class BaseYaw(NamedTuple):
-    """The heading of the robot's base, in radians."""
-
-    stamp_ns: int
-    yaw: float
-
-
-class RobotSpeaking(NamedTuple):
-    """The robot starts or stops speaking."""
-
-    stamp_ns: int
-    speaking: bool
-
-
-Event = AudioBlock | HeadAngles | BaseYaw | RobotSpeaking
+__all__ = ["AudioBlock", "BaseYaw", "Event", "HeadAngles", "Recording", "RobotSpeaking"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A sound file or a bag, with or without a log of the neck, as one stream of events."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -8,21 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from binloc_ros.core.checks.ears import EarMonitor
+from binloc_ros.core.checks.finding import FindingLog
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.turning.settings import NO_JOINT
+from binloc_ros.core.update import Update
 from binloc_ros.io.audio import AudioFile
 from binloc_ros.io.bags import is_bag, read_bag
 from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
 from binloc_ros.io.head_log import read_head_log
 
 _OPENING_S = 10.0
-_CHECK_EVERY_S = 2.0
 _READINGS_AHEAD_NS = 3 * 10**9
 """A block, and as far as `EarSettings.latency_s` can shift the audio."""
-
-_log = logging.getLogger(__name__)
 
 
 def open_recording(
@@ -53,60 +50,30 @@ def open_recording(
     return replace(recording, events=_with_log(recording.events, log))
 
 
-class EarWatch:
-    """Warns once of each fault in the ears, and silences them while bearings would be wrong."""
+def updates(recording: Recording, pipeline: Pipeline) -> Iterator[Update]:
+    """All that `pipeline` makes of a recording, which is refused now if it opens with bad ears.
 
-    def __init__(self, sample_rate: int, ears: EarSettings) -> None:
-        self._monitor = EarMonitor(sample_rate, ears)
-        self._interval = _CHECK_EVERY_S * sample_rate
-        self._unchecked = 0
-        self._warned: set[str] = set()
-        self._miswired = False
-
-    def push(self, samples: np.ndarray) -> np.ndarray:
-        """These raw samples [n, 2], or as much silence."""
-        self._monitor.push(samples)
-        self._unchecked += len(samples)
-        if self._unchecked >= self._interval:
-            self.warn()
-        return np.zeros(samples.shape, np.float32) if self._miswired else samples
-
-    def warn(self) -> None:
-        """Check now."""
-        self._unchecked = 0
-        findings = self._monitor.findings()
-        self._miswired = any(finding.fatal for finding in findings)
-        for finding in findings:
-            if finding.code not in self._warned:
-                self._warned.add(finding.code)
-                _log.warning("%s", finding.message)
-
-
-def with_ears_checked(recording: Recording, ears: EarSettings) -> Recording:
-    """The same recording, refused at once if it opens without two working ears.
-
-    Lesser faults are warnings. So are those that show later, which are heard as silence.
+    Lesser faults are warnings. So are those that show later, from when nobody is heard.
     """
-    monitor, opening, samples = EarMonitor(recording.sample_rate, ears), [], 0
+    opening, samples = [], 0
     for event in recording:
-        opening.append(event)
+        update = pipeline.feed(event)
         if isinstance(event, AudioBlock):
-            monitor.push(event.samples)
-            samples += len(event.samples)
-            if samples >= _OPENING_S * recording.sample_rate:
+            opening.append(update)
+            if (samples := samples + len(event.samples)) >= _OPENING_S * recording.sample_rate:
                 break
-    if fatal := [finding.message for finding in monitor.findings() if finding.fatal]:
-        raise BinlocError(fatal[0])
+    for finding in opening[-1].findings if opening else ():
+        if finding.fatal:
+            raise BinlocError(finding.message)
 
-    def watched() -> Iterator[Event]:
-        watch = EarWatch(recording.sample_rate, ears)
-        for event in chain(opening, recording):
-            if isinstance(event, AudioBlock):
-                event = event._replace(samples=watch.push(event.samples))
-            yield event
-        watch.warn()
+    def rest() -> Iterator[Update]:
+        log = FindingLog()
+        for update in chain(opening, map(pipeline.feed, recording)):
+            log.add(update.findings)
+            yield update
+        yield pipeline.flush()
 
-    return replace(recording, events=watched())
+    return rest()
 
 
 def _stamped(file: AudioFile) -> Iterator[Event]:

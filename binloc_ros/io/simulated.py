@@ -13,9 +13,10 @@ import soundfile
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.events import Recording
 from binloc_ros.io.head_log import write_head_log
 from binloc_ros.io.outputs import output_folder
+from binloc_ros.sim.loop import events_of
 from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import BLOCK_NS, Block, Truth
 
@@ -57,7 +58,7 @@ def save_bag(
 
     with _take(folder, _BAG, sources) as drafts:
         noted = _noting_truth(drafts / _TRUTH, scene, blocks)
-        events = (event for block in noted for event in _events(scene, block))
+        events = (event for block in noted for event in events_of(scene, block))
         write_bag(drafts / _BAG["bag"], Recording(SAMPLE_RATE, events))
     return {key: folder / name for key, name in _BAG.items()}
 
@@ -74,15 +75,6 @@ def _take(folder: Path, names: dict[str, str], sources: Sequence[Path]) -> Itera
                 f"will not replace {truth}: it describes {other}, which this run does not match. "
                 "Write somewhere else"
             )
-
-
-def _events(scene: Scene, block: Block) -> Iterator[Event]:
-    yield HeadAngles(block.neck_stamp_ns, block.neck)
-    if scene.base_path:
-        yield BaseYaw(int(block.truth.stamp_ns[-1]), float(block.base[-1]))
-    if scene.robot_voice:
-        yield RobotSpeaking(block.stamp_ns, block.robot_speaking)
-    yield AudioBlock(block.stamp_ns, block.samples)
 
 
 def _noting_truth(path: Path, scene: Scene, blocks: Iterable[Block]) -> Iterator[Block]:

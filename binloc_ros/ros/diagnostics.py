@@ -1,7 +1,7 @@
 """What a node says about itself once a second, and how it finds out why a topic is silent."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -10,6 +10,10 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 from rclpy.subscription import Subscription
+
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.ros.settings import parameter_name
 
 _SILENT_S = 1.5
 _LOSS_SHOWN_S = 5.0
@@ -26,6 +30,13 @@ class Report:
     waiting: str = ""
     """A lack of input whose cause another node in this process reports."""
     values: dict[str, float | str] = field(default_factory=dict)
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        """File the pipeline's findings, with the parameters that cure them."""
+        for finding in findings:
+            (self.errors if finding.fatal else self.warnings)[finding.code] = finding.message
+            for name, value in finding.fix.items():
+                self.values[f"set {parameter_name(EarSettings, name)} to"] = str(value).lower()
 
     def status(self, name: str, hardware: str) -> DiagnosticStatus:
         """This report as a message."""

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import PointCloud2
 
-from binloc_ros.core.checks.ears import EarMonitor
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.events import AudioBlock
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.io.models import load_model
 from binloc_ros.io.pcm import AudioPacket
 from binloc_ros.ros.audio_input import AudioInput
@@ -18,10 +20,22 @@ from binloc_ros.ros.audio_source import AudioSource
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.messages import to_cloud
 from binloc_ros.ros.node import BinlocNode
-from binloc_ros.ros.settings import HeadSettings, PosteriorSettings, parameter_name
+from binloc_ros.ros.settings import HeadSettings, PosteriorSettings
 
 _MOST_ROWS = 100
 _LONGEST_NS = 2 * 10**9
+_TEMPLATE = {"swap", "invert_right", "right_gain_db", "mount_deg", "reverse_neck", "latency_s"}
+
+
+def given_ears(node: BinlocNode) -> EarSettings:
+    """The corrections that a node's parameters put in place of its model's.
+
+    A file that lists them all, as a template or `ros2 param dump` does, says nothing by its zeros.
+    """
+    ears = node.settings[EarSettings]
+    if ears.given.keys() >= _TEMPLATE:
+        return EarSettings(**{name: value for name, value in ears.given.items() if value})
+    return ears
 
 
 class LocaliserNode(BinlocNode):
@@ -31,6 +45,7 @@ class LocaliserNode(BinlocNode):
         super().__init__("localiser", **options)
         self.listeners: list[Callable[[Frames], None]] = []
         self._model = load_model(self.settings[HeadSettings].model)
+        self._ears = given_ears(self)
         self.get_logger().info("starting; the first start on a machine compiles for some seconds")
         self._prepare(48_000)  # Compiles the resampler too, before it can hold up any audio.
         self._prepare(SAMPLE_RATE)
@@ -53,31 +68,23 @@ class LocaliserNode(BinlocNode):
             left_dbfs=10 * math.log10(power[0] + 1e-20),
             right_dbfs=10 * math.log10(power[1] + 1e-20),
         )
-        findings = self._monitor.findings()
-        self._miswired = any(finding.fatal for finding in findings)
-        for finding in findings:
-            problems = report.errors if finding.fatal else report.warnings
-            problems[finding.code] = finding.message
-            for name, value in finding.fix.items():
-                report.values[f"set {parameter_name(EarSettings, name)} to"] = str(value).lower()
+        report.add(self._findings)
 
     def _prepare(self, sample_rate: int) -> None:
-        self._localiser = Localiser(self._model, sample_rate, self.settings[EarSettings])
-        self._monitor = EarMonitor(sample_rate, self._localiser.ears)
+        self._pipeline = Pipeline(Localiser(self._model, sample_rate, self._ears))
+        self._sample_rate = sample_rate
         self._waiting: Frames | None = None
-        self._miswired = False
+        self._findings: tuple[Finding, ...] = ()
 
     def _hear(self, packet: AudioPacket) -> None:
         if not len(packet.samples):
             return
-        if packet.sample_rate != self._localiser.sample_rate:
+        if packet.sample_rate != self._sample_rate:
             self._prepare(packet.sample_rate)
-        frames = self._localiser.push(packet.samples, packet.stamp_ns)
-        if self._miswired:  # No bearing is better than a wrong one.
-            frames.activity[:] = frames.count[:] = 0
-        if len(frames):
-            self._gather(frames)
-        self._monitor.push(packet.samples)
+        update = self._pipeline.feed(AudioBlock(packet.stamp_ns, packet.samples))
+        self._findings = update.findings
+        if len(update.frames):
+            self._gather(update.frames)
         if self._latest is None:  # Once for each report is enough.
             self._latest = packet
             self._latency_ns = self.now_ns() - packet.stamp_ns - packet.duration_ns

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from binloc_ros.ros.audio_source import AudioSource
     from binloc_ros.ros.node import BinlocNode
 
-_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _GRACE_S = 1.5
 
@@ -129,7 +129,7 @@ def _spin(build: Callable[[], Sequence["BinlocNode"]], arguments: list[str], sto
             executor.spin_once()
     finally:
         stop.executor = None
-        for node in nodes:
+        for node in reversed(nodes):  # The neck is held before a frozen device can hang the rest.
             node.stop()
         for node in nodes:
             node.destroy_node()

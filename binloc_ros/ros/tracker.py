@@ -4,17 +4,20 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.events import BaseYaw, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
@@ -25,10 +28,11 @@ from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
 from binloc_ros.ros.joints import OTHER_CLOCK_NS, JointInput
-from binloc_ros.ros.localiser import LocaliserNode
+from binloc_ros.ros.localiser import LocaliserNode, given_ears
 from binloc_ros.ros.markers import Markers
 from binloc_ros.ros.messages import from_cloud, set_header
 from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.robot_speaking import RobotSpeakingInput
 from binloc_ros.ros.settings import HeadSettings, OutputSettings
 from binloc_ros.ros.stage_input import StageInput
 
@@ -38,7 +42,7 @@ _MARKER_PERIOD_NS = 100_000_000
 def ears_of(node: BinlocNode) -> EarSettings:
     """The corrections in a node's model, and over them those in its parameters."""
     model = load_model(node.settings[HeadSettings].model)
-    return model.ears.overridden_by(node.settings[EarSettings])
+    return model.ears.overridden_by(given_ears(node))
 
 
 class TrackerNode(BinlocNode):
@@ -47,12 +51,12 @@ class TrackerNode(BinlocNode):
     def __init__(self, localiser: LocaliserNode | None = None, **options: Any) -> None:
         super().__init__("tracker", **options)
         self.listeners: list[Callable[[TrackState], None]] = []
-        self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
+        self._pipeline = Pipeline(tracker=Tracker(self.settings[TrackerSettings], ears_of(self)))
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
         self._base: Odometry | None = None
         self._odometry_pulse = Pulse()
-        self._robot_speaking = False
+        self._findings: tuple[Finding, ...] = ()
         self._gaps = None if localiser else Gaps()
 
         self._talkers, self._detections = self.advertise(Detection3DArray, "talkers"), Detections()
@@ -60,9 +64,9 @@ class TrackerNode(BinlocNode):
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
         self._tf: Publisher | None = None
         self.joints = JointInput(self)
-        self.joints.listeners.append(self._tracker.push_head)
+        self.joints.listeners.append(self._follow_neck)
         self._odometry = self.subscribe(Odometry, "odom", self._follow_base, polled=True)
-        self._own_voice = self.subscribe(Bool, "robot_speaking", self._note_voice, polled=True)
+        self._own_voice = RobotSpeakingInput(self, self._follow_voice)
         self._input = StageInput(
             self,
             localiser.listeners if localiser else None,
@@ -73,6 +77,10 @@ class TrackerNode(BinlocNode):
     def report(self, report: Report) -> None:
         self._input.report(report)
         self.joints.report(report)
+        if self._audio_ns:
+            self._own_voice.take()
+        self._own_voice.report(report)
+        report.add(self._findings)
         if self._gaps:
             self._gaps.report(report, "posteriors")
         if self._odometry_pulse.count and not report.waiting:
@@ -82,7 +90,7 @@ class TrackerNode(BinlocNode):
                 report.errors["odom"] = "odometry is stamped on another clock than the audio"
         talkers = self._state.talkers if self._state else ()
         report.values["talkers"] = len(talkers)
-        if self._robot_speaking:
+        if self._own_voice.speaking and not self._findings:
             report.summary = "not listening while the robot speaks"
         elif self._state and self._state.current is not None:
             report.summary = f"talker {self._state.current} has the floor"
@@ -95,14 +103,19 @@ class TrackerNode(BinlocNode):
             self._gaps.push(self._audio_ns, len(frames) * HOP_NS)
         self.joints.take(self._audio_ns)
         if self.joints.joint == NO_JOINT:
-            self._tracker.push_head(int(frames.stamp_ns[-1]), 0.0)
+            self._follow_neck(frames.stamp_ns[-1:], np.zeros(1))
         self.poll(self._odometry)
-        self.poll(self._own_voice)
-        for state in self._tracker.push(frames):
+        self._own_voice.take()
+        update = self._pipeline.feed(frames)
+        self._findings = update.findings
+        for state in update.states:
             self._state = state
             for listener in self.listeners:
                 listener(state)
             self._publish(state)
+
+    def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
+        self._pipeline.feed(HeadAngles(stamp_ns, angle))
 
     def _follow_base(self, message: Odometry) -> None:
         self._odometry_pulse.beat()
@@ -112,12 +125,11 @@ class TrackerNode(BinlocNode):
             self._base = None
         elif math.isfinite(yaw + pose.position.x + pose.position.y + pose.position.z):
             self._base = message
-            self._tracker.push_base(stamp_ns, yaw)
+            self._pipeline.feed(BaseYaw(stamp_ns, yaw))
 
-    def _note_voice(self, message: Bool) -> None:
+    def _follow_voice(self, speaking: bool) -> None:
         """A Bool has no stamp, so it counts from the audio that it is read with."""
-        self._robot_speaking = message.data
-        self._tracker.push_robot_speaking(self._audio_ns, message.data)
+        self._pipeline.feed(RobotSpeaking(self._audio_ns, speaking))
 
     def _publish(self, state: TrackState) -> None:
         """Only the messages that are in demand."""

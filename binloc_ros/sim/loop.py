@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from binloc_ros.core.pipeline import Pipeline, Update
+from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.turning.settings import TurnSettings
-from binloc_ros.sim.scene import Neck
+from binloc_ros.core.update import Update
+from binloc_ros.sim.scene import Neck, Scene
 from binloc_ros.sim.simulation import BLOCK_SAMPLES, Block, Simulation
 
 
@@ -14,6 +16,16 @@ def turning_for(neck: Neck, policy: str) -> TurnSettings:
     return TurnSettings(policy, min_angle_deg=-limit, max_angle_deg=limit)
 
 
+def events_of(scene: Scene, block: Block) -> Iterator[Event]:
+    """What the robot senses in one block. The audio comes last."""
+    yield HeadAngles(block.neck_stamp_ns, block.neck)
+    if scene.base_path:
+        yield BaseYaw(int(block.truth.stamp_ns[-1]), float(block.base[-1]))
+    if scene.robot_voice:
+        yield RobotSpeaking(block.stamp_ns, block.robot_speaking)
+    yield AudioBlock(block.stamp_ns, block.samples)
+
+
 def closed_loop(
     simulation: Simulation,
     pipeline: Pipeline,
@@ -21,14 +33,8 @@ def closed_loop(
     duration_s: float | None = None,
 ) -> Iterator[tuple[Block, Update]]:
     """Play the scene to `pipeline`, as `Simulation.blocks` does, and obey its head commands."""
-    scene = simulation.scene
     for block in simulation.blocks(samples, duration_s):
-        pipeline.push_head(block.neck_stamp_ns, block.neck)
-        if scene.base_path:
-            pipeline.push_base(int(block.truth.stamp_ns[-1]), float(block.base[-1]))
-        if scene.robot_voice:
-            pipeline.push_robot_speaking(block.stamp_ns, block.robot_speaking)
-        update = pipeline.push(block.samples, block.stamp_ns)
+        *_, update = map(pipeline.feed, events_of(simulation.scene, block))
         if update.command:
             simulation.command(update.command.angle, update.command.duration_s)
         yield block, update

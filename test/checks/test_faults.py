@@ -7,9 +7,9 @@ import pytest
 from takes import SHAKE, STILL, record
 
 from binloc_ros import EarSettings
-from binloc_ros.core.checks.ears import EarMonitor
 from binloc_ros.core.checks.examination import examine
 from binloc_ros.core.checks.finding import corrected
+from binloc_ros.core.hearing.front_end import FrontEnd
 from binloc_ros.io.audio import AudioFile
 from binloc_ros.io.events import AudioBlock, HeadAngles, Recording
 from binloc_ros.io.models import load_model
@@ -26,10 +26,10 @@ def check(take, source=None, **ears):
 
 
 def watch(samples, sample_rate=16000, block=640):
-    monitor = EarMonitor(sample_rate)
+    front_end = FrontEnd(sample_rate, EarSettings())
     for start in range(0, len(samples), block):
-        monitor.push(samples[start : start + block])
-    return monitor.findings()
+        hops = front_end.push(samples[start : start + block])
+    return hops.findings
 
 
 @pytest.mark.parametrize("neck", [STILL, SHAKE])
@@ -71,7 +71,7 @@ def test_microphones_that_differ_only_in_the_bass_are_not_inverted():
 
 
 def test_a_finding_clears_once_the_stream_is_sound_again():
-    samples = record(20, duration_s=12).samples
+    samples = record(20, duration_s=13).samples
     samples[1000:1010] = np.nan
     assert [finding.code for finding in watch(samples[:32000])] == ["damaged"]
     assert not watch(samples)

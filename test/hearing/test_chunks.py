@@ -3,9 +3,11 @@ import pytest
 from scipy.signal import resample_poly
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.hearing.chunks import ChunkLocaliser
+from binloc_ros.core.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
+from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.io.models import load_model
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
@@ -19,12 +21,17 @@ def heard_from(azimuth_deg):
 
 
 def chunker(rate=16000, ears=None, **options):
-    return ChunkLocaliser(Localiser(load_model("gmm"), rate, ears), **{"talkers": 1} | options)
+    localiser = Localiser(load_model("gmm"), rate, ears)
+    return Pipeline(localiser, chunker=Chunker(localiser, **{"talkers": 1} | options))
+
+
+def push(chunks, samples, stamp_ns=None):
+    return chunks.feed(AudioBlock(stamp_ns, samples)).chunks
 
 
 def run(chunks, ears, block=10**6):
     blocks = (ears[start : start + block] for start in range(0, len(ears), block))
-    return [chunk for each in blocks for chunk in chunks.push(each)] + chunks.flush()
+    return [chunk for each in blocks for chunk in push(chunks, each)] + chunks.flush().chunks
 
 
 def spans_ms(chunks):
@@ -33,9 +40,10 @@ def spans_ms(chunks):
 
 def test_each_chunk_is_judged_from_its_own_audio_alone():
     ears = np.vstack([100 * heard_from(-50)[:8000], heard_from(30)[8000:16000]])
+    ears[4000:8001] = 0  # Time for the DC filter to settle, which alone runs on across chunks.
     first, second = run(chunker(), ears)
     (alone,) = run(chunker(), ears[8000:])
-    assert np.array_equal(second.frames.probability, alone.frames.probability)
+    np.testing.assert_allclose(second.frames.probability, alone.frames.probability, atol=1e-4)
     assert np.degrees([*first.azimuth, *second.azimuth]) == pytest.approx([-50, 30], abs=5.5)
 
 
@@ -68,26 +76,37 @@ def test_directions_are_in_the_fixed_frame_whichever_arrives_first(angles_come_f
     readings = np.array([0, 240, 260, 500]) * MS, np.radians([100, 100, 125, 125])
     chunks = chunker()
     if angles_come_first:
-        chunks.push_head(*readings)
-    assert chunks.push(ears) == []
+        chunks.feed(HeadAngles(*readings))
+    assert push(chunks, ears) == []
     if not angles_come_first:
-        chunks.push_head(*readings)
-    assert np.degrees(chunks.flush()[0].azimuth) == pytest.approx([145], abs=5.5)
+        chunks.feed(HeadAngles(*readings))
+    assert np.degrees(chunks.flush().chunks[0].azimuth) == pytest.approx([145], abs=5.5)
 
 
 def test_the_mounting_angle_and_a_reversed_neck_are_corrected():
     chunks = chunker(ears=EarSettings(mount_deg=10, reverse_neck=True))
-    chunks.push_head(0, np.radians(-40))
+    chunks.feed(HeadAngles(0, np.radians(-40)))
     assert np.degrees(run(chunks, heard_from(20)[:8000])[0].azimuth) == pytest.approx([70], abs=5.5)
 
 
+def test_the_bases_yaw_counts_and_the_robots_own_voice_does_not():
+    chunks = chunker()
+    for event in BaseYaw(0, np.radians(90)), RobotSpeaking(500 * MS, True):
+        chunks.feed(event)
+    first, *others = run(chunks, heard_from(20))
+    assert np.degrees(first.azimuth) == pytest.approx([110], abs=5.5)
+    assert [len(chunk.azimuth) for chunk in others] == [0, 0]
+
+
 def test_a_chunk_waits_no_more_than_a_second_for_head_angles():
-    assert spans_ms(chunker().push(heard_from(20))) == [(0, 500)]
+    assert spans_ms(push(chunker(), heard_from(20))) == [(0, 500)]
 
 
 def test_chunks_keep_their_grid_across_a_gap_and_start_again_when_time_goes_back():
     chunks, ears = chunker(), heard_from(20)[:8000]
-    found = [c for ms in (1000, 3_601_250, 0) for c in chunks.push(ears, ms * MS)] + chunks.flush()
+    found = [
+        c for ms in (1000, 3_601_250, 0) for c in push(chunks, ears, ms * MS)
+    ] + chunks.flush().chunks
     assert spans_ms(found) == [
         (1000, 1500),
         (3_601_000, 3_601_500),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from binloc_ros.core.checks.ears import CLEAR, ONE_CLOCK
+from binloc_ros.core.checks.ears import ONE_CLOCK
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.checks.lag_curve import DECISIVE, LagCurve, robust_fit
 from binloc_ros.core.checks.segment import SEGMENT_S, Segment, band
@@ -25,7 +25,7 @@ def drift_fault(curves: Sequence[LagCurve], segments: Sequence[Segment]) -> Iter
     if abs(rate) * np.ptp(curve.time_s) < _LEAST_DRIFT_S or cost > 0.8 * without_drift - DECISIVE:
         return
 
-    clear = [index for index, segment in enumerate(segments) if abs(segment.match[1]) > CLEAR]
+    clear = [index for index, segment in enumerate(segments) if segment.is_clear]
     basis = _basis(curve, (np.array(clear) + 0.5) * SEGMENT_S)
     if len(clear) < 2 * basis.shape[1]:
         return

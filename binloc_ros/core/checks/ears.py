@@ -1,18 +1,14 @@
 """The checks that need only audio, and are cheap enough to run all the time."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.checks.segment import FRAME_S, FRAMES, SEGMENT_S, SPEECH_BAND, Segment, band
-from binloc_ros.core.hearing.ears import as_float
-from binloc_ros.core.hearing.settings import EarSettings, checked_rate
-from binloc_ros.core.hearing.two_ears import is_copy, is_dead
+from binloc_ros.core.checks.segment import SPEECH_BAND, Segment, band
+from binloc_ros.core.checks.two_ears import is_copy, is_dead
+from binloc_ros.core.hearing.settings import EarSettings
 
-CLEAR = 0.4
-"""A correlation above this comes from a source, not from noise or reverberation."""
 ONE_CLOCK = (
     "Two USB microphones each have their own clock, and no setting can hold them together: "
     "connect both ears to one stereo device."
@@ -34,45 +30,17 @@ _SIDE_LEVEL_DB = 1.5
 """How much louder the near ear is in `_UNSHADOWED`, for a talker at the side."""
 
 
-class EarMonitor:
-    """Watches raw audio for faults in the ears, but for those that `ears` corrects."""
-
-    def __init__(
-        self, sample_rate: float, ears: EarSettings | None = None, memory_s: float = 10.0
-    ) -> None:
-        self._ears = ears or EarSettings()
-        self._window = np.hanning(round(checked_rate(sample_rate) * FRAME_S))
-        self._buffer = np.empty((FRAMES * len(self._window), 2), np.float32)
-        self._filled = 0
-        self.segments: deque[Segment] = deque(maxlen=round(memory_s / SEGMENT_S))
-
-    def push(self, samples: np.ndarray) -> None:
-        """Take [n, 2] samples, as `Localiser.push` does."""
-        samples = as_float(samples)
-        while len(samples):
-            taken = samples[: len(self._buffer) - self._filled]
-            self._buffer[self._filled : self._filled + len(taken)] = taken
-            self._filled = (self._filled + len(taken)) % len(self._buffer)
-            samples = samples[len(taken) :]
-            if not self._filled:
-                self.segments.append(Segment.of(self._buffer, self._window, self._ears))
-
-    def findings(self) -> list[Finding]:
-        """What is wrong with the last `memory_s` of audio."""
-        segments = list(self.segments)
-        if not segments:
-            return []
-        findings = list(_damage(segments))
-        if missing := list(_missing_ear(segments)):
-            return missing + findings
-        findings += _clipping(segments)
-        clear = [segment for segment in segments if abs(segment.match[1]) > CLEAR]
-        if len(clear) >= _FEWEST_CLEAR:
-            findings += list(_apart(clear)) or [
-                *_inversion(clear, self._ears),
-                *_gain(clear, self._ears),
-            ]
-        return findings
+def ear_faults(
+    segments: Sequence[Segment], clear: Sequence[Segment], ears: EarSettings
+) -> list[Finding]:
+    """What is wrong with these `segments`, and with the latest of all those that were `clear`."""
+    findings = list(_damage(segments))
+    if missing := list(_missing_ear(segments)):
+        return missing + findings
+    findings += _clipping(segments)
+    if len(clear) >= _FEWEST_CLEAR:
+        findings += list(_apart(clear)) or [*_inversion(clear, ears), *_gain(clear, ears)]
+    return findings
 
 
 def _damage(segments: Sequence[Segment]) -> Iterator[Finding]:

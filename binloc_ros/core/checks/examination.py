@@ -8,12 +8,12 @@ import numpy as np
 from binloc_ros.core.angles import AZIMUTHS
 from binloc_ros.core.checks import turn
 from binloc_ros.core.checks.drift import drift_fault
-from binloc_ros.core.checks.ears import CLEAR, ONE_CLOCK, EarMonitor
+from binloc_ros.core.checks.ears import ONE_CLOCK, ear_faults
 from binloc_ros.core.checks.finding import Finding, corrected
 from binloc_ros.core.checks.lag_curve import FEWEST_ONSETS, LagCurve, aligned, curve_of
 from binloc_ros.core.checks.onsets import Onsets
 from binloc_ros.core.checks.segment import Segment
-from binloc_ros.core.checks.take import LONGEST_S, Take
+from binloc_ros.core.checks.take import Take
 from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 
@@ -43,13 +43,12 @@ def examine(
 def _examine(
     take: Take, model: TrainedModel, ears: EarSettings, source: float | None
 ) -> tuple[Examination, bool]:
-    monitor = EarMonitor(take.sample_rate, ears, LONGEST_S)
-    monitor.push(take.samples)
-    result = Examination(monitor.findings())
+    segments = take.segments(ears)
+    result = Examination(ear_faults(segments, [each for each in segments if each.is_clear], ears))
     if any(item.is_hopeless or item.code == "silent" for item in result.findings):
         return result, False
     ears = corrected(ears, result.findings)
-    is_full_scale = _FULL_SCALE <= max(segment.peak.max() for segment in monitor.segments) <= 1
+    is_full_scale = _FULL_SCALE <= max(segment.peak.max() for segment in segments) <= 1
     if is_full_scale and all(item.code != "clipping" for item in result.findings):
         result.unchecked.append(
             "for clipping: peaks reach full scale but are not flat, as after resampling or "
@@ -59,13 +58,13 @@ def _examine(
     onsets = Onsets.of(take.heard(ears))
     time_s, lag_s = onsets.lags()
     if len(time_s) < FEWEST_ONSETS:
-        result.findings += _unrelated(onsets, monitor.segments)
+        result.findings += _unrelated(onsets, segments)
         result.unchecked.append("clocks and directions: there is too little clear speech")
         return result, False
 
     as_set = curve_of(take, ears, time_s, lag_s)
     curve, latency_s = aligned(as_set, take, ears)
-    if drift := list(drift_fault([as_set, curve], monitor.segments)):
+    if drift := list(drift_fault([as_set, curve], segments)):
         result.findings += drift
         return result, False
     result.findings += turn.latency_fault(latency_s, ears)
@@ -93,7 +92,7 @@ def _unjudged(curve: LagCurve, wrong_side: bool | None) -> Iterator[str]:
 def _unrelated(onsets: Onsets, segments: Sequence[Segment]) -> Iterator[Finding]:
     """Sounds begin, yet the two channels never agree."""
     has_sounds = (onsets.weight.sum(1) > 5).sum() > 2 * FEWEST_ONSETS
-    if has_sounds and not any(abs(segment.match[1]) > CLEAR for segment in segments):
+    if has_sounds and not any(segment.is_clear for segment in segments):
         yield Finding(
             "unrelated",
             "The two channels do not hear the same sound. One may be a dead ear that only hisses "

@@ -1,11 +1,14 @@
 """What a check reports."""
 
 import json
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from binloc_ros.core.hearing.settings import EarSettings
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,19 @@ class Finding:
         """A finding whose message ends by naming the setting that cures it."""
         cure = " and ".join(f"{name} to {json.dumps(value)}" for name, value in fix.items())
         return Finding(code, f"{fault} Set {cure}.", fatal, fix)
+
+
+class FindingLog:
+    """Warns of each kind of fault once."""
+
+    def __init__(self) -> None:
+        self._codes: set[str] = set()
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if finding.code not in self._codes:
+                self._codes.add(finding.code)
+                _log.warning("%s", finding.message)
 
 
 def corrected(ears: EarSettings, findings: Iterable[Finding]) -> EarSettings:

@@ -1,12 +1,13 @@
 """What the checks measure in half a second of audio."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from binloc_ros.core.hearing.ears import LOUDEST
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.kernels import kernel
 
 FRAME_S = 0.064
 FRAMES = 8
@@ -17,11 +18,18 @@ _FREQUENCIES = np.arange(240) / FRAME_S
 _LAG_STEPS = 2048
 _LAGS_S = np.fft.fftfreq(_LAG_STEPS, 1 / FRAME_S)
 _TINY = 1e-100
+_CLEAR = 0.4
+"""A correlation above this comes from a source, not from noise or reverberation."""
 
 
 def band(low_hz: float, high_hz: float) -> slice:
     """The bins between two frequencies."""
     return slice(round(low_hz * FRAME_S), round(high_hz * FRAME_S))
+
+
+def segment_samples(sample_rate: int) -> int:
+    """How many samples a segment is made from."""
+    return FRAMES * round(sample_rate * FRAME_S)
 
 
 SPEECH_BAND = band(100, 3750)
@@ -45,28 +53,18 @@ class Segment:
     is_damaged: bool
 
     @staticmethod
-    def of(samples: np.ndarray, window: np.ndarray, ears: EarSettings) -> "Segment":
-        """From raw [n, 2] samples that fill whole windows, with the corrections of `ears`."""
-        signals = np.ascontiguousarray(samples.T[:: -1 if ears.swap else 1])
-        size = np.abs(signals)
-        peak = size.max(1)
-        if is_damaged := not (peak < LOUDEST).all():
-            signals = np.where((size < LOUDEST).all(0), signals, 0)
-            size = np.abs(signals)
-            peak = size.max(1)
-        flat = (size[:, 1:] == peak[:, None]) & (signals[:, 1:] == signals[:, :-1])
-
-        spectra = np.fft.rfft(signals.reshape(2, -1, len(window)) * window)
-        left, right = spectra[..., : len(_FREQUENCIES)]
-        turn = np.exp(2j * np.pi * _FREQUENCIES * ears.right_delay_s)
-        return Segment(
-            left=(left * left.conj()).real.sum(0),
-            right=(right * right.conj()).real.sum(0) * ears.right_gain**2,
-            cross=(left * right.conj()).sum(0) * ears.right_gain * turn,
-            peak=peak,
-            flat=np.array([np.count_nonzero(row) for row in flat]) / len(samples),
-            is_damaged=is_damaged,
-        )
+    def of(samples: np.ndarray, ears: EarSettings) -> "Segment":
+        """From raw float32 [segment_samples, 2], with the corrections of `ears`."""
+        window = _window(len(samples) // FRAMES)
+        frames = np.empty((2, FRAMES, len(window)), np.float32)
+        peak, flat = np.zeros(2), np.zeros(2)
+        is_damaged = _frame(samples, int(ears.swap), window, frames, peak, flat)
+        left, right = np.zeros((2, len(_FREQUENCIES)))
+        cross = np.zeros(len(_FREQUENCIES), complex)
+        _sum_spectra(np.fft.rfft(frames), ears.right_gain, left, right, cross)
+        if ears.right_delay_s:
+            cross *= np.exp(2j * np.pi * _FREQUENCIES * ears.right_delay_s)
+        return Segment(left, right, cross, peak, flat, is_damaged)
 
     def level_db(self, bins: slice) -> float:
         """By how much the left ear is the louder, averaged over frequency."""
@@ -79,6 +77,11 @@ class Segment:
         The correlation is near 1 for one clear source, and negative if an ear is inverted.
         """
         return self._match(_PHASE_BAND)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether both ears hear one source."""
+        return abs(self.match[1]) > _CLEAR
 
     @property
     def is_inverted(self) -> bool:
@@ -101,3 +104,49 @@ class Segment:
         best = np.abs(correlation).argmax()
         scale = _LAG_STEPS / 2 / (bins.stop - bins.start)
         return float(_LAGS_S[best]), float(correlation[best] * scale)
+
+
+@lru_cache(4)
+def _window(size: int) -> np.ndarray:
+    return np.hanning(size).astype(np.float32)
+
+
+@kernel(fastmath=False)
+def _frame(
+    samples: np.ndarray,
+    left: int,
+    window: np.ndarray,
+    frames: np.ndarray,
+    peak: np.ndarray,
+    flat: np.ndarray,
+) -> bool:
+    """Window each ear, and measure its peak. True if any sample is damaged, and left out."""
+    is_damaged = False
+    for ear in range(2):
+        channel = ear ^ left
+        highest, last, repeats = np.float32(0), np.float32(0), 0
+        for frame in range(FRAMES):
+            for n in range(len(window)):
+                sample = samples[frame * len(window) + n, channel]
+                if not abs(sample) < highest:
+                    if not abs(sample) < LOUDEST:
+                        sample, is_damaged = np.float32(0), True
+                    elif abs(sample) > highest:
+                        highest, repeats = abs(sample), 0
+                    else:
+                        repeats += sample == last
+                frames[ear, frame, n], last = sample * window[n], sample
+        peak[ear], flat[ear] = highest, repeats / len(samples)
+    return is_damaged
+
+
+@kernel
+def _sum_spectra(
+    spectra: np.ndarray, gain: float, left: np.ndarray, right: np.ndarray, cross: np.ndarray
+) -> None:
+    for frame in range(FRAMES):
+        for k in range(len(cross)):
+            one, other = np.complex128(spectra[0, frame, k]), gain * spectra[1, frame, k]
+            left[k] += one.real**2 + one.imag**2
+            right[k] += other.real**2 + other.imag**2
+            cross[k] += one * other.conjugate()

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from binloc_ros.core.hearing.ears import Ears
+from binloc_ros.core.checks.segment import Segment, segment_samples
+from binloc_ros.core.hearing.ears import Ears, as_float
 from binloc_ros.core.hearing.settings import EarSettings
 
 LONGEST_S = 120.0
@@ -29,6 +30,12 @@ class Take:
     def heard(self, ears: EarSettings) -> np.ndarray:
         """float32 [160 * hops, 2] at 16 kHz, corrected."""
         return Ears(self.sample_rate, ears).push(self.samples)
+
+    def segments(self, ears: EarSettings) -> list[Segment]:
+        """Every whole segment, corrected."""
+        size = segment_samples(self.sample_rate)
+        whole = as_float(self.samples)[: len(self.samples) // size * size]
+        return [Segment.of(samples, ears) for samples in whole.reshape(-1, size, 2)]
 
     def head_at(self, time_s: np.ndarray, ears: EarSettings) -> np.ndarray:
         """Where the nose pointed at these times in the audio; NaN beyond the readings."""

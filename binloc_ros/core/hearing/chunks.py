@@ -1,19 +1,21 @@
 """Directions for successive chunks of audio, each judged from its own samples alone."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.frames import Frames
+from binloc_ros.core.frames import HOP_NS, Frames
+from binloc_ros.core.hearing.front_end import Hops
 from binloc_ros.core.hearing.localiser import Localiser
-from binloc_ros.core.tracking.head_history import AngleHistory
+from binloc_ros.core.tracking.body import Body
+from binloc_ros.core.tracking.settings import TrackerSettings
 
 CHUNK_LIMITS_S = (0.05, 600.0)
 MAX_TALKERS = 8
 _PATIENCE_NS = 10**9
-"""For how much further audio a chunk waits for the head angles that cover it."""
+"""For how much further audio a chunk waits for the readings that cover it."""
 _SHORTEST_SHARE = 0.1
 """The remnant at the end of a stream is a chunk only if it is this long, in chunks."""
 
@@ -28,9 +30,11 @@ class Chunk:
     """[talkers]: radians in the fixed frame, strongest first; empty if nobody spoke."""
     frames: Frames
     """The evidence, in the head's frame."""
+    head: np.ndarray
+    """[frames]: where the nose pointed, in the fixed frame."""
 
 
-class ChunkLocaliser:
+class Chunker:
     """Cuts a stream into chunks and starts `localiser` afresh for each.
 
     With `talkers` None the model counts them. Without head angles the head is still, at 0.
@@ -47,76 +51,67 @@ class ChunkLocaliser:
         self._localiser = localiser
         self._chunk_ns = round(chunk_s * 1e9)
         self._talkers = talkers
-        self._neck = AngleHistory()
+        self.body = Body(TrackerSettings(), localiser.ears)
         self.reset()
 
     def reset(self) -> None:
-        """Forget all audio and head angles, and count time from zero."""
-        self._localiser.reset()
-        self._neck.reset()
-        self._waiting: deque[Chunk] = deque()
+        """Forget all audio and readings."""
+        self.body.reset()
+        self._waiting: deque[tuple[int, int, Frames]] = deque()
         self._parts: list[Frames] = []
-        self._start_ns: int | None = None
-        self._stamp_ns = 0
-        self._samples_since_stamp = 0
+        self._start_ns = self._newest_ns = 0
 
-    def push(self, samples: np.ndarray, stamp_ns: int | None = None) -> list[Chunk]:
-        """The chunks that are now settled. The arguments are those of `Localiser.push`."""
+    def push(self, hops: Hops) -> list[Chunk]:
+        """The chunks that are now settled."""
         chunks = []
-        if stamp_ns is not None:
-            if stamp_ns < self._stamp_ns:
-                chunks = self.flush()
-            self._stamp_ns, self._samples_since_stamp = int(stamp_ns), 0
-        while len(samples):
-            now_ns = self._now_ns
-            if self._start_ns is None:
-                self._start_ns = now_ns
-            while (room := self._samples_until(self._start_ns + self._chunk_ns)) <= 0:
-                self._close(self._start_ns, self._start_ns + self._chunk_ns)
-                self._start_ns += (
-                    max(1, (now_ns - self._start_ns) // self._chunk_ns) * self._chunk_ns
-                )
-            piece, samples = samples[:room], samples[room:]
-            self._parts.append(self._localiser.push(piece, now_ns))
-            self._samples_since_stamp += len(piece)
-        return chunks + self._settle(self._now_ns - _PATIENCE_NS)
-
-    def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
-        """Add one reading of the neck, in radians, or arrays of them."""
-        self._neck.push(stamp_ns, angle)
+        while len(hops.stamp_ns):
+            first_ns = hops.stamp_ns.item(0)
+            if not self._parts or first_ns < self._newest_ns:
+                chunks += self.flush()
+                self._start_ns = first_ns
+            elif passed := (first_ns - self._start_ns) // self._chunk_ns:
+                self._close(self._chunk_ns)
+                self._start_ns += passed * self._chunk_ns
+            part, hops = hops.cut(int(hops.stamp_ns.searchsorted(self._start_ns + self._chunk_ns)))
+            if not self._parts:
+                part = part._replace(follows_break=True)
+            self._parts.append(self._localiser.hear(part))
+            self._newest_ns = part.stamp_ns.item(-1)
+        return chunks + self._settle(max(self._newest_ns + HOP_NS - _PATIENCE_NS, self._covered_ns))
 
     def flush(self) -> list[Chunk]:
         """All remaining chunks, at the end of a stream. The last may be short."""
-        if self._start_ns is not None:
-            length_ns = min(self._now_ns - self._start_ns, self._chunk_ns)
-            if length_ns >= min(_SHORTEST_SHARE * self._chunk_ns, CHUNK_LIMITS_S[0] * 1e9):
-                self._close(self._start_ns, self._start_ns + length_ns)
-        self._localiser.reset()
-        self._parts, self._start_ns = [], None
+        length_ns = min(self._newest_ns + HOP_NS - self._start_ns, self._chunk_ns)
+        shortest_ns = min(_SHORTEST_SHARE * self._chunk_ns, CHUNK_LIMITS_S[0] * 1e9)
+        if self._parts and length_ns >= shortest_ns:
+            self._close(length_ns)
+        self._parts = []
         return self._settle(np.inf)
 
     @property
-    def _now_ns(self) -> int:
-        return self._stamp_ns + self._samples_since_stamp * 10**9 // self._localiser.sample_rate
+    def _covered_ns(self) -> float:
+        """Up to when the neck, and the base if it reports, have been read."""
+        neck_ns, base_ns = self.body.neck.newest_ns, self.body.base.newest_ns
+        if neck_ns is None:
+            return -np.inf
+        return neck_ns if base_ns is None else min(neck_ns, base_ns)
 
-    def _samples_until(self, stamp_ns: int) -> int:
-        return round((stamp_ns - self._now_ns) * self._localiser.sample_rate / 1e9)
-
-    def _close(self, start_ns: int, end_ns: int) -> None:
-        if self._parts:
-            self._waiting.append(Chunk(start_ns, end_ns, np.empty(0), Frames.join(self._parts)))
+    def _close(self, length_ns: int) -> None:
+        self._waiting.append((self._start_ns, self._start_ns + length_ns, Frames.join(self._parts)))
         self._parts = []
-        self._localiser.reset()
 
-    def _settle(self, overdue_ns: float) -> list[Chunk]:
-        """Judge the waiting chunks that head angles cover, or that end before `overdue_ns`."""
-        covered_ns = -np.inf if self._neck.newest_ns is None else self._neck.newest_ns
+    def _settle(self, until_ns: float) -> list[Chunk]:
         chunks = []
-        while self._waiting and self._waiting[0].end_ns <= max(overdue_ns, covered_ns):
-            chunk = self._waiting.popleft()
-            if len(chunk.frames):
-                head = self._localiser.ears.head_angle(self._neck.at(chunk.frames.stamp_ns))
-                azimuth = self._localiser.model.directions(chunk.frames, head, self._talkers)
-                chunk = replace(chunk, azimuth=azimuth)
-            chunks.append(chunk)
+        while self._waiting and self._waiting[0][1] <= until_ns:
+            chunks.append(self._judge(*self._waiting.popleft()))
         return chunks
+
+    def _judge(self, start_ns: int, end_ns: int, frames: Frames) -> Chunk:
+        body, at_zero = self.body, self._localiser.ears.head_angle(0.0)
+        head = body.base.at(frames.stamp_ns)
+        head += body.neck.at(frames.stamp_ns) if len(body.neck) else at_zero
+        if body.voice:
+            muted = [body.voice.covers(stamp_ns) for stamp_ns in frames.stamp_ns.tolist()]
+            frames.activity[muted] = frames.count[muted] = 0
+        azimuth = self._localiser.model.directions(frames, head, self._talkers)
+        return Chunk(start_ns, end_ns, azimuth, frames, head)

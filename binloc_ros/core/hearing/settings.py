@@ -1,6 +1,6 @@
 """Corrections for how one robot's ears and neck are wired."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from math import radians
 from typing import Any
 
@@ -40,16 +40,25 @@ class EarSettings(Settings):
         0.0, "How much later audio is stamped than neck angles", unit="s", limits=(-2.0, 2.0)
     )
 
+    def __new__(cls, *values: Any, **named: Any) -> "EarSettings":
+        """Note which fields are given, since a given False or 0 also overrides a model's."""
+        self = super().__new__(cls)
+        vars(self)["_given"] = (*(item.name for item in fields(cls)[: len(values)]), *named)
+        return self
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The fields that were passed to the constructor."""
+        return {name: getattr(self, name) for name in vars(self)["_given"]}
+
     @property
     def right_gain(self) -> float:
         """The factor for the right ear's samples."""
         return 10 ** (self.right_gain_db / 20) * (-1 if self.invert_right else 1)
 
     def overridden_by(self, other: "EarSettings | None") -> "EarSettings":
-        """These settings, but for those that `other` has changed from their defaults."""
-        if other is None:
-            return self
-        return replace(self, **{name: value for name, value, _ in other.described() if value})
+        """These settings, but for those that `other` was given."""
+        return self if other is None else replace(self, **other.given)
 
     def swapped(self) -> "EarSettings":
         """With the ears exchanged, and each microphone keeping its own correction."""

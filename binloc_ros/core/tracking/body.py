@@ -1,17 +1,15 @@
 """What the robot knows of itself: its neck, its base and its own voice, lined up with the audio."""
 
 import math
-from collections import deque
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS
 from binloc_ros.core.hearing.settings import EarSettings
-from binloc_ros.core.tracking.head_history import RESTART_NS, AngleHistory
+from binloc_ros.core.tracking.head_history import AngleHistory
+from binloc_ros.core.tracking.own_voice import OwnVoice
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import Pose
 
-_ECHO_NS = 500_000_000
-"""The robot's voice is still in the room, and in the model's memory, this long after it stops."""
 _STOPPED_NS = 10**9
 """Readings that are overdue by this much are no longer waited for."""
 _BETWEEN_READINGS = 0.1
@@ -32,16 +30,15 @@ class Body:
         self._variance = math.radians(settings.head_sigma_deg) ** 2
         self._wait_ns = round(settings.max_wait_s * 1e9)
         self._seated = bool(settings.seats_deg)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every reading."""
+        self.neck.reset()
+        self.base.reset()
+        self.voice = OwnVoice()
         self._last_angles: tuple[float, float] | None = None
         self._roughness = _SMOOTH
-        self._voice: deque[tuple[int, bool]] = deque(maxlen=100_000)
-
-    def push_voice(self, stamp_ns: int, speaking: bool) -> None:
-        """From this moment the robot speaks, or is silent."""
-        if self._voice and stamp_ns < self._voice[-1][0] - RESTART_NS:
-            self._voice.clear()
-        if speaking != (self._voice[-1][1] if self._voice else False):
-            self._voice.append((stamp_ns, speaking))
 
     def known_until(self, start_ns: int, block_ns: int, now_ns: int) -> int:
         """The latest stamp that need wait no longer for readings.
@@ -62,7 +59,7 @@ class Body:
         dt = min(max(stamp_ns - after_ns, HOP_NS) / 1e9, _LONGEST_STEP_S)
         sources = self.neck.newest_ns is not None, self.base.newest_ns is not None
         base = self.base.angle_at(stamp_ns) if sources[1] else 0.0
-        muted = bool(self._voice) and self._muted(stamp_ns)
+        muted = self.voice.covers(stamp_ns)
         return Pose(stamp_ns, dt, base, *self._read_neck(after_ns, stamp_ns), muted, sources)
 
     def _read_neck(self, after_ns: int, stamp_ns: int) -> tuple[float, float]:
@@ -90,11 +87,3 @@ class Body:
         rougher = abs(wrap(angle - 2 * last + before)) > self._roughness
         self._roughness = max(self._roughness * (1.15 if rougher else 1 / 1.15), _SMOOTH)
         return (self._roughness / _ROUGHNESS_PER_SIGMA) ** 2 if self._roughness > _ROUGH else 0.0
-
-    def _muted(self, stamp_ns: int) -> bool:
-        """Changes alternate, and the first one kept is always a start."""
-        voice = self._voice
-        while len(voice) > 1 and voice[1][0] + _ECHO_NS <= stamp_ns:
-            voice.popleft()
-            voice.popleft()
-        return bool(voice) and voice[0][0] <= stamp_ns + HOP_NS

@@ -29,7 +29,8 @@ class Tracker:
     def __init__(
         self, settings: TrackerSettings | None = None, ears: EarSettings | None = None
     ) -> None:
-        self.settings, self._ears = settings or TrackerSettings(), ears or EarSettings()
+        self.settings = settings or TrackerSettings()
+        self.body = Body(self.settings, ears or EarSettings())
         self.reset()
         self._compile()
 
@@ -44,21 +45,21 @@ class Tracker:
             self._block_ns, self._newest_ns = first_ns, frames.stamp_ns.item(-1)
             self._queue(frames)
         if self._waiting and self._newest_ns is not None:
-            known_ns = self._body.known_until(self._start_ns, self._block_ns, self._newest_ns)
+            known_ns = self.body.known_until(self._start_ns, self._block_ns, self._newest_ns)
             states += self._advance(known_ns)
         return states
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """One reading of the neck's angle, or arrays of them, in radians."""
-        self._body.neck.push(stamp_ns, angle)
+        self.body.neck.push(stamp_ns, angle)
 
     def push_base(self, stamp_ns: int | np.ndarray, yaw: float | np.ndarray) -> None:
         """One reading of the yaw of whatever carries the neck, or arrays of them, in radians."""
-        self._body.base.push(stamp_ns, yaw)
+        self.body.base.push(stamp_ns, yaw)
 
     def push_robot_speaking(self, stamp_ns: int, speaking: bool) -> None:
         """From this moment the robot speaks, or is silent. It hears nobody while it speaks."""
-        self._body.push_voice(int(stamp_ns), bool(speaking))
+        self.body.voice.push(stamp_ns, speaking)
 
     def flush(self) -> list[TrackState]:
         """The states that are still waiting for head angles, at the end of a recording."""
@@ -66,7 +67,7 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget all talkers, frames and readings."""
-        self._body = Body(self.settings, self._ears)
+        self.body.reset()
         self._newest_ns = None
         self._restart(0)
 
@@ -98,7 +99,7 @@ class Tracker:
         states = []
         while self._waiting and self._waiting[0][0] <= until_ns:
             stamp_ns, step = self._waiting.popleft()
-            states.append(self._filter.step(step, self._body.pose(self._done_ns, stamp_ns)))
+            states.append(self._filter.step(step, self.body.pose(self._done_ns, stamp_ns)))
             self._done_ns = stamp_ns
         return states
 
@@ -106,6 +107,6 @@ class Tracker:
         """Run every kernel once, so that no block of real audio has to wait for the compiler."""
         self._filter.step(Step.blank(), Pose(0, dt=1.0, base=0.0, neck=0.0, precision=1.0))
         self.push_head(np.zeros(1, np.int64), np.zeros(1))
-        self._body.neck.angle_at(0)
-        self._body.neck.mean(0, 0)
+        self.body.neck.angle_at(0)
+        self.body.neck.mean(0, 0)
         self.reset()

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
+from binloc_ros.core.events import AudioBlock, HeadAngles
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
 from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.evaluation.mixtures import covers
@@ -104,17 +106,17 @@ def _hold_meeting(
     blocks = list(Simulation(scene, seed).blocks(SAMPLE_RATE))
     truth = Truth.join([block.truth for block in blocks])
     noise = rng.standard_normal(len(truth.head))
+    audio = [AudioBlock(block.stamp_ns, block.samples) for block in blocks]
     runs = []
     for system in systems:
-        localiser = Localiser(system.model)
-        frames = Frames.join([localiser.push(block.samples) for block in blocks])
+        hearing = Pipeline(Localiser(system.model))
+        frames = Frames.join([hearing.feed(block).frames for block in audio])
         for sigma in sigmas:
-            tracker = Tracker(
-                TrackerSettings(scenes.SEATS_DEG, sigma or 0, system.filter, seed=seed)
-            )
+            settings = TrackerSettings(scenes.SEATS_DEG, sigma or 0, system.filter, seed=seed)
+            tracking = Pipeline(tracker=Tracker(settings))
             if sigma is not None:
-                tracker.push_head(truth.stamp_ns, truth.head + np.radians(sigma) * noise)
-            runs.append(Run(truth, tracker.push(frames) + tracker.flush()))
+                tracking.feed(HeadAngles(truth.stamp_ns, truth.head + np.radians(sigma) * noise))
+            runs.append(Run(truth, tracking.feed(frames).states + tracking.flush().states))
     shape = len(systems), len(sigmas)
     return _Result(
         np.reshape([run.diarisation_error() for run in runs], shape),

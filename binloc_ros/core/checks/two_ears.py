@@ -24,29 +24,17 @@ def is_copy(left: float, right: float, cross: float) -> bool:
     return cross * cross > (1 - _COPY_RESIDUE) * left * right
 
 
-class TwoEarGate:
-    """Judges each hop by the half second that ends with it."""
-
-    def __init__(self) -> None:
-        self._sums = np.zeros(3)
-
-    def reset(self) -> None:
-        """Forget all audio so far."""
-        self._sums[:] = 0
-
-    def mute(self, hops: np.ndarray, activity: np.ndarray, count: np.ndarray) -> None:
-        """Zero `activity` and `count`, in place, for the hops with a dead or a copied ear."""
-        _mute(hops, self._sums, activity, count)
-
-
 @kernel
-def _mute(hops: np.ndarray, sums: np.ndarray, activity: np.ndarray, count: np.ndarray) -> None:
-    for hop in range(len(activity)):
+def mark_two_ears(hops: np.ndarray, sums: np.ndarray, healthy: np.ndarray) -> None:
+    """Set `healthy` to 0 for each hop that ends half a second of a dead or a copied ear, or else 1.
+
+    `sums` [3] carries each ear's power, and their product, from one call to the next.
+    """
+    for hop in range(len(healthy)):
         left, right, cross = _KEEP * sums[0] + 1e-60, _KEEP * sums[1] + 1e-60, _KEEP * sums[2]
         for n in range(hop * HOP_SAMPLES, (hop + 1) * HOP_SAMPLES):
             left += np.float64(hops[n, 0]) * hops[n, 0]
             right += np.float64(hops[n, 1]) * hops[n, 1]
             cross += np.float64(hops[n, 0]) * hops[n, 1]
         sums[0], sums[1], sums[2] = left, right, cross if abs(cross) > 1e-60 else 0.0
-        if is_dead(left, right) or is_copy(left, right, cross):
-            activity[hop] = count[hop] = 0
+        healthy[hop] = not (is_dead(left, right) or is_copy(left, right, cross))

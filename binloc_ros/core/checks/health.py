@@ -1,0 +1,72 @@
+"""The ears' health, judged all the time: no bearing is better than a wrong one."""
+
+from collections import deque
+
+import numpy as np
+
+from binloc_ros.core.checks.ears import ear_faults
+from binloc_ros.core.checks.finding import Finding
+from binloc_ros.core.checks.segment import Segment, segment_samples
+from binloc_ros.core.checks.two_ears import mark_two_ears
+from binloc_ros.core.frames import HOP_SAMPLES
+from binloc_ros.core.hearing.settings import EarSettings
+
+_MEMORY = 20
+"""In segments: ten seconds."""
+_FEW = 8
+_VERDICT_EVERY = 4
+"""In segments. Each of the first few brings a verdict, and so does each while the robot is deaf."""
+
+
+class EarHealth:
+    """Watches for faults in the ears, but for those that `ears` corrects.
+
+    A dead or an exactly copied ear is marked hop by hop. The other faults need seconds of evidence.
+    """
+
+    findings: tuple[Finding, ...]
+
+    def __init__(self, sample_rate: int, ears: EarSettings) -> None:
+        self._ears = ears
+        self.segment_samples = segment_samples(sample_rate)
+        self._raw = np.zeros((self.segment_samples, 2), np.float32)
+        self.reset()
+        Segment.of(self._raw, ears)  # Compiles the kernels before the first block.
+        self.push(self._raw[:0], self._raw[:0])
+
+    def reset(self) -> None:
+        """Forget all audio so far."""
+        self.findings, self._is_fatal = (), False
+        self.samples_to_verdict = self.segment_samples
+        self._powers = np.zeros(3)
+        self._segments = 0
+        self._recent: deque[Segment] = deque(maxlen=_MEMORY)
+        # Silence is no evidence, so these are kept, and a verdict stands, however long it lasts.
+        self._clear: deque[Segment] = deque(maxlen=_MEMORY)
+
+    def push(self, raw: np.ndarray, clean: np.ndarray) -> np.ndarray:
+        """float32 [hops]: 1 for each hop of `clean` that can give a true bearing, or else 0.
+
+        `raw` is the float32 [n, 2] that it was made from, with n up to `samples_to_verdict`.
+        """
+        healthy = np.empty(len(clean) // HOP_SAMPLES, np.float32)
+        mark_two_ears(clean, self._powers, healthy)
+        if self._is_fatal:
+            healthy[:] = 0
+        filled = self.segment_samples - self.samples_to_verdict
+        self._raw[filled : filled + len(raw)] = raw
+        self.samples_to_verdict -= len(raw)
+        if not self.samples_to_verdict:
+            self.samples_to_verdict = self.segment_samples
+            self._judge(Segment.of(self._raw, self._ears))
+        return healthy
+
+    def _judge(self, segment: Segment) -> None:
+        self._segments += 1
+        self._recent.append(segment)
+        if segment.is_clear:
+            self._clear.append(segment)
+        is_early = self._segments <= _FEW or (segment.is_clear and len(self._clear) <= _FEW)
+        if is_early or self._is_fatal or self._segments % _VERDICT_EVERY == 0:
+            self.findings = tuple(ear_faults(self._recent, self._clear, self._ears))
+            self._is_fatal = any(finding.fatal for finding in self.findings)
