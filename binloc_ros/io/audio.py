@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -18,8 +19,14 @@ from binloc_ros.io.files import existing_file
 
 MAX_CHANNELS = 64
 _SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".caf", ".w64"}
-_SHORT_DATA = re.compile(r"^\s*(?:data|SSND|Data Size)\s*: \d+ \(should be \d+\)", re.MULTILINE)
-"""How libsndfile's log notes a header that promises more samples than there are."""
+_CUT_OFF = re.compile(
+    r"^\s*(?:data|SSND|Data Size)\s*: \d+ \(should be \d+\)|wasn't closed|lacks an end-of-stream",
+    re.MULTILINE,
+)
+"""How libsndfile's log notes a file that ends too soon."""
+_UNRECOGNISED = 1
+"""libsndfile's SF_ERR_UNRECOGNISED_FORMAT."""
+_PADDING = 4096
 
 _log = logging.getLogger(__name__)
 
@@ -52,6 +59,15 @@ class AudioFile:
             self._channels = ear_channels(file.channels, channels, str(path))
             self.sample_rate = checked_rate(file.samplerate)
             self.duration_s = file.frames / file.samplerate
+            self.codec, self.channel_count = file.subtype, file.channels
+
+    def readable_s(self) -> float:
+        """The duration as found by decoding it all, whatever the header says."""
+        done = 0
+        with _open(self.path) as file:
+            while len(block := _read(file, self.path, self.sample_rate, done)):
+                done += len(block)
+        return max(done, 1) / self.sample_rate
 
     def blocks(self, seconds: float = 1.0) -> Iterator[np.ndarray]:
         """float32 [n, 2] blocks, from the start."""
@@ -72,11 +88,13 @@ class AudioFile:
                 yield block
             if not done:
                 raise BinlocError(f"{self.path} is truncated: none of its samples can be read")
-            if done < file.frames or _SHORT_DATA.search(file.extra_info):
+            if done < file.frames or _CUT_OFF.search(file.extra_info):
                 _log.warning(
                     "%s is truncated or was never closed: it ends at %.2f s",
                     *(self.path, done / self.sample_rate),
                 )
+            elif cause := _unfinished(self.path):
+                _log.warning("only %.2f s were read: %s", done / self.sample_rate, cause)
 
 
 def read_mono(path: str | Path) -> np.ndarray:
@@ -139,11 +157,30 @@ def _open(path: str | Path) -> soundfile.SoundFile:
     try:
         file = _ForwardOnly(os.fsencode(path))
     except soundfile.LibsndfileError as error:
-        raise BinlocError(f"cannot read {path} as audio: {error.error_string}") from error
+        hint = (
+            f" If it is audio, convert it: {_ffmpeg(path)}" if error.code == _UNRECOGNISED else ""
+        )
+        raise BinlocError(f"cannot read {path} as audio: {error.error_string}{hint}") from error
     if not file.frames:
         file.close()
-        raise BinlocError(f"{path} is empty: it has a header and no samples")
+        raise BinlocError(_unfinished(path) or f"{path} is empty: it has a header and no samples")
     return file
+
+
+def _unfinished(path: str | Path) -> str | None:
+    """What to say of a WAV file that is longer than its header says."""
+    with Path(path).open("rb") as file:
+        form, declared = file.read(4), int.from_bytes(file.read(4), "little")
+    if form != b"RIFF" or Path(path).stat().st_size < declared + _PADDING:
+        return None
+    return (
+        f"{path} holds more than its header says, as when a recorder is killed. "
+        f"Repair it: {_ffmpeg(path, '-ignore_length', '1')}"
+    )
+
+
+def _ffmpeg(path: str | Path, *options: str) -> str:
+    return shlex.join(["ffmpeg", *options, "-i", str(path), str(Path(path).with_suffix(".flac"))])
 
 
 def _read(file: soundfile.SoundFile, path: str | Path, size: int, done: int) -> np.ndarray:

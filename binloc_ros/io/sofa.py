@@ -20,6 +20,10 @@ from binloc_ros.io.files import existing_file
 
 MAX_VALUES = 50_000_000
 """The limit on directions x ears x taps."""
+_OPTIONAL = ("ListenerPosition", "ListenerView", "Data.Delay")
+"""A column of these that was never filled in counts as 0: at the origin, facing along x."""
+_UNSET = 1e30
+"""Such columns hold NaN, or netCDF's fill value of 1e37."""
 _WIDEST_GAP_DEG = 45
 _HORIZONTAL_DEG = 15
 _MARGIN_S = 0.001
@@ -54,6 +58,8 @@ def _values(file: h5py.File, name: str) -> np.ndarray:
     if file[name].size > MAX_VALUES:
         raise BinlocError(f"{name} has {file[name].size:,} values; the limit is {MAX_VALUES:,}")
     values = file[name].astype(np.float32)[...]
+    if name in _OPTIONAL:
+        values = np.where((np.abs(values) < _UNSET).any(axis=0), values, 0)
     if not values.size or not np.isfinite(values).all():
         raise BinlocError(f"{name} is empty, or has NaN or infinite values")
     return values

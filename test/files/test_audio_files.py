@@ -1,5 +1,6 @@
 """Audio files as people have them."""
 
+import struct
 import tracemalloc
 
 import numpy as np
@@ -72,6 +73,37 @@ def truncated(path):
     soundfile.write(path, TONES, 16000)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     return path
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_an_ogg_stream_that_was_cut_off_is_read_with_a_warning(tmp_path, subtype, caplog):
+    path = tmp_path / "a.ogg"
+    soundfile.write(path, np.random.default_rng(0).uniform(-0.5, 0.5, (96000, 2)), 16000, subtype)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert 16000 < len(read(path)) <= 48000
+    assert "truncated" in caplog.text
+
+
+def killed(path, declared):
+    """A WAV file whose header was last brought up to date at this many bytes of samples."""
+    soundfile.write(path, TONES, 16000, "PCM_16")
+    data = bytearray(path.read_bytes())
+    data[4:8], data[40:44] = struct.pack("<I", 36 + declared), struct.pack("<I", declared)
+    path.write_bytes(data)
+    return path
+
+
+def test_a_wav_file_whose_recorder_was_killed_says_how_to_repair_it(tmp_path, caplog):
+    with pytest.raises(BinlocError, match=r"killed.*ffmpeg -ignore_length 1 -i '.*my take.wav' '"):
+        read(killed(tmp_path / "my take.wav", 0))
+    assert len(read(killed(tmp_path / "a.wav", 64000))) == 16000
+    assert "only 1.00 s" in caplog.text and "-ignore_length" in caplog.text
+
+
+def test_a_format_that_cannot_be_read_says_how_to_convert_it(tmp_path):
+    (tmp_path / "a.m4a").write_bytes(b"\0\0\0\x1cftypM4A \0\0\2\0M4A isomiso2" + bytes(99))
+    with pytest.raises(BinlocError, match=r"ffmpeg -i \S+a.m4a \S+a.flac"):
+        read(tmp_path / "a.m4a")
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.aiff", "a.mp3"])
