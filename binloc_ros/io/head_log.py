@@ -15,6 +15,7 @@ from binloc_ros.core.angles import wrap
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.files import existing_file
+from binloc_ros.io.head_coverage import are_not_radians
 from binloc_ros.io.head_log_columns import DEGREE, Column, find_columns
 
 MAX_BYTES = 200_000_000
@@ -23,7 +24,6 @@ _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _CLASH = 10 * DEGREE
 _SLACK_S = 1.0
-_LATEST_START_S = 1e6
 
 _log = logging.getLogger(__name__)
 
@@ -38,20 +38,17 @@ def read_head_log(
     path = existing_file(path, "head-angle log", MAX_BYTES)
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            time_column, angle_column, times, angles = _table(file)
-        angles = angles * (angle_column.unit or _unstated_angle_unit(angle_column, angles))
-        times, angles = _in_order(times, angles)
-        times *= time_column.unit or _unstated_time_unit(time_column, times)
-        _check_origin(path, times, duration_s)
+            time, angle = _table(file)
+        times, angles = _in_order(time.checked(), angle.checked() * _angle_unit(angle))
+        stamp_ns = _stamps(time.column, times, duration_s)
+        if angle.column.unit == 1 and (abs(angles[0]) > 7 or are_not_radians(stamp_ns, angles)):
+            raise BinlocError(f"{angle.column.name} is too large for radians: name it head_deg")
     except (BinlocError, csv.Error, OSError) as error:
         raise BinlocError(f"cannot read the head angles in {path}: {error}") from error
-    looks_like_radians = np.ptp(angles) > 0.3 * DEGREE and np.abs(angles).max() < 3.5 * DEGREE
-    if angle_column.unit == DEGREE and looks_like_radians:
-        _log.warning(
-            "the head in %s barely moves; if these are radians, name the column head_rad", path
-        )
-    angles = np.unwrap(angles) + (wrap(angles[0]) - angles[0])
-    return np.round(times * 1e9).astype(np.int64), angles
+    largest, travel = np.degrees([np.abs(angles).max(), np.ptp(angles)])
+    if angle.column.unit == DEGREE and largest < 3.5 and travel > 0.3:
+        _log.warning("the head in %s barely moves; if these are radians, name it head_rad", path)
+    return stamp_ns, np.unwrap(angles) + (wrap(angles[0]) - angles[0])
 
 
 def write_head_log(path: str | Path, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
@@ -106,7 +103,7 @@ class _Numbers:
         return np.asarray(self.values)
 
 
-def _table(file: TextIO) -> tuple[Column, Column, np.ndarray, np.ndarray]:
+def _table(file: TextIO) -> tuple[_Numbers, _Numbers]:
     header_line, separator, width, columns = _header(file)
     times, angles = map(_Numbers, columns)
     rows = csv.reader(
@@ -130,7 +127,7 @@ def _table(file: TextIO) -> tuple[Column, Column, np.ndarray, np.ndarray]:
             angles.values.append(angle)
     if not times.values:
         raise BinlocError(f"there are no readings below the header on line {header_line}")
-    return times.column, angles.column, times.checked(), angles.checked()
+    return times, angles
 
 
 def _header(file: TextIO) -> tuple[int, str, int, tuple[Column, Column]]:
@@ -160,31 +157,27 @@ def _in_order(times: np.ndarray, angles: np.ndarray) -> tuple[np.ndarray, np.nda
     return unique, angles[first]
 
 
-def _unstated_time_unit(column: Column, times: np.ndarray) -> float:
-    if len(times) > 1 and np.median(np.diff(times)) >= 1:
-        raise BinlocError(f"the unit of {column.name!r} is ambiguous: name it time_s or time_ms")
-    return 1.0
+def _angle_unit(angle: _Numbers) -> float:
+    """If none is stated: a neck's radians stay small, and an encoder's counts pass 360."""
+    if not angle.column.unit and not 4 * np.pi < np.abs(angle.values).max() <= 360:
+        name = angle.column.name
+        raise BinlocError(f"the unit of {name!r} is ambiguous: name it head_deg or head_rad")
+    return angle.column.unit or DEGREE
 
 
-def _unstated_angle_unit(column: Column, angles: np.ndarray) -> float:
-    """A neck's radians stay small, and an encoder's counts do not stop at 360."""
-    if not 4 * np.pi < np.abs(angles).max() <= 360:
-        raise BinlocError(f"the unit of {column.name!r} is ambiguous: name it head_deg or head_rad")
-    return DEGREE
-
-
-def _check_origin(path: Path, times: np.ndarray, duration_s: float | None) -> None:
-    span = f"run from {times[0]:.2f} to {times[-1]:.2f} s"
-    if duration_s is not None:
-        span += f" and the audio from 0 to {duration_s:.2f} s"
-    if times[0] > (duration_s or _LATEST_START_S) or times[-1] < 0 or np.abs(times).max() > 1e9:
+def _stamps(column: Column, times: np.ndarray, duration_s: float | None) -> np.ndarray:
+    """int64 ns, if the unit is clear and the times can be those of the audio."""
+    times = times * (column.unit or 1)
+    is_too_long = duration_s and len(times) > 10 and times[-1] > 100 * duration_s
+    if (is_too_long or not column.unit) and len(times) > 1 and np.median(np.diff(times)) >= 1:
         raise BinlocError(
-            f"its times {span}, so their origin is unknown. "
-            "Subtract the time of the first audio sample"
+            f"the unit of {column.name!r} is ambiguous: name it time_s, or time_ms for milliseconds"
         )
-    if duration_s is None:
-        return
-    if len(times) > 10 and times[-1] > 100 * duration_s and np.median(np.diff(times)) >= 1:
-        raise BinlocError(f"its times {span}. If they are milliseconds, name the column time_ms")
-    if times[0] > _SLACK_S or times[-1] < duration_s - _SLACK_S:
-        _log.warning("the times in %s %s; they must count from the first audio sample", path, span)
+    span = f"run from {times[0]:.2f} to {times[-1]:.2f} s"
+    if times[0] > (duration_s or 1e6) or times[-1] < 0 or np.abs(times).max() > 1e9:
+        raise BinlocError(
+            f"its times {span}, so their origin is unknown. Count them from the first audio sample"
+        )
+    if duration_s and (times[0] > _SLACK_S or times[-1] < duration_s - _SLACK_S):
+        _log.warning("the head angles %s, and the audio from 0 to %.2f s", span, duration_s)
+    return np.round(times * 1e9).astype(np.int64)

@@ -21,10 +21,13 @@ _ANGLE_UNITS = {
 }
 _TIME_WORDS = {"time", "t", "timestamp", "stamp", "elapsed", "seconds", "millis", "micros"}
 _ANGLE_WORDS = {"head", "neck", "yaw", "pan", "angle", "azimuth", "heading", "position", "pos"}
+_PLAIN_WORDS = {"joint", "servo", "encoder", "measured", "actual", "in", "of", "since", "start"}
+"""These say nothing new. With any other word, a column may be something else, and is not taken."""
 _OTHER_WORDS = {
-    *("pitch", "tilt", "roll", "base", "source", "talker", "vel", "velocity", "speed", "rate"),
-    *("effort", "cmd", "command", "target", "goal", "setpoint", "error"),
+    *("pitch", "tilt", "elevation", "roll", "base", "source", "talker", "vel", "velocity", "speed"),
+    *("rate", "effort", "cmd", "command", "target", "goal", "setpoint", "error"),
 }
+"""With one of these, a column is surely something else."""
 
 
 @dataclass(frozen=True)
@@ -46,33 +49,31 @@ class Column:
 
 def find_columns(cells: list[str], need_units: bool) -> tuple[Column, Column] | None:
     """The time and the angle, if these cells are a header."""
-    times, angles = [], []
+    time = _candidates(cells, _TIME_WORDS, _TIME_UNITS, need_units)
+    angle = _candidates(cells, _ANGLE_WORDS, _ANGLE_UNITS, need_units)
+    return (_only(time, "time_s"), _only(angle, "head_deg")) if time and angle else None
+
+
+def _candidates(
+    cells: list[str], names: set[str], units: dict[str, float], need_units: bool
+) -> list[Column]:
+    """Every column that may be the one, or none unless some column is clearly named."""
+    columns, is_named = [], False
     for index, cell in enumerate(cells):
         words = _words(cell)
-        if words & _OTHER_WORDS or len(words) > 4:
-            continue
-        if words & _TIME_WORDS:
-            times.append(Column(index, cell.strip(), _unit(words, _TIME_UNITS)))
-        elif words & _ANGLE_WORDS and not words & _TIME_UNITS.keys():
-            angles.append(Column(index, cell.strip(), _unit(words, _ANGLE_UNITS)))
-    if need_units:
-        times, angles = ([column for column in found if column.unit] for found in (times, angles))
-    if not times or not angles:
-        return None
-    return _choose(times, "time_s"), _choose(angles, "head_deg")
+        unit = next((units[word] for word in units if word in words), None)
+        if words & names and not words & _OTHER_WORDS and (unit or not need_units):
+            columns.append(Column(index, cell.strip(), unit))
+            is_named |= words <= names | units.keys() | _PLAIN_WORDS
+    return columns if is_named else []
 
 
 def _words(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+|°", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).lower()))
 
 
-def _unit(words: set[str], units: dict[str, float]) -> float | None:
-    return next((scale for word, scale in units.items() if word in words), None)
-
-
-def _choose(columns: list[Column], usual: str) -> Column:
-    exact = [column for column in columns if _words(column.name) == _words(usual)]
-    best = exact or [column for column in columns if column.unit] or columns
+def _only(columns: list[Column], usual: str) -> Column:
+    best = [column for column in columns if _words(column.name) == _words(usual)] or columns
     if len(best) > 1:
         names = " and ".join(repr(column.name) for column in best)
         raise BinlocError(f"{names} could each be the column {usual}: give only one that name")

@@ -1,6 +1,8 @@
 """Bags as other programs write them, read with no ROS."""
 
+import re
 import sqlite3
+import tempfile
 from contextlib import closing
 
 import numpy as np
@@ -66,11 +68,11 @@ def audio(topic="/audio", family=stamped, pcm=PCM):
     ]
 
 
-def joints(*names, topic="/joint_states", late_ns=0, stamp=lambda true_ns: true_ns):
+def joints(*names, topic="/joint_states", late_ns=0, stamp=int, angle=float):
     """The first joint turns at 0.1 radians a second, and the others are at 1, 2, ..."""
     messages = []
     for since_ns in range(0, 5 * 10**9 + 1, STEP_NS):
-        positions, none = np.array([since_ns / 1e10, *range(1, len(names))]), np.empty(0)
+        positions, none = np.array([angle(since_ns / 1e10), *range(1, len(names))]), np.empty(0)
         fields = header(stamp(START_NS + since_ns)), list(names), positions, none, none
         messages.append((topic, START_NS + since_ns + late_ns, new(types.JOINT_STATE, *fields)))
     return messages
@@ -120,6 +122,18 @@ def test_every_storage_gives_the_same_ears_and_neck(record, storage, compression
 @pytest.mark.parametrize("name", ["bag.mcap", "metadata.yaml"])
 def test_a_file_in_the_bag_serves_as_well_as_its_folder(record, name):
     np.testing.assert_array_equal(heard(record(audio() + info()) / name), SAMPLES)
+
+
+@pytest.mark.parametrize("compression", ["FILE", "MESSAGE"])
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+def test_one_file_of_a_compressed_bag_is_read_alone(record, storage, compression, monkeypatch):
+    bag = record(audio() + info() + joints("head_yaw"), storage, compression)
+    (bag / "metadata.yaml").unlink()
+    (file,) = bag.iterdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(bag))
+    np.testing.assert_array_equal(heard(file), SAMPLES)
+    assert_neck_is_aligned(file)
+    assert list(bag.iterdir()) == [file]
 
 
 @pytest.mark.parametrize("definitions", [True, False])
@@ -172,6 +186,49 @@ def test_joint_states_on_another_clock_are_refused(record):
     bag = record(audio() + info() + joints("neck", stamp=lambda true_ns: true_ns - START_NS + 1))
     with pytest.raises(BinlocError, match="different clocks"):
         heard(bag)
+
+
+@pytest.mark.parametrize("step_s", [-100, -0.4, 0.4, 3])
+def test_a_clock_that_steps_in_mid_run_is_named(record, step_s):
+    def stamp(true_ns):
+        return true_ns + round(step_s * 1e9) * (true_ns > START_NS + 2 * 10**9)
+
+    with pytest.raises(BinlocError, match=re.escape(f"clocks have parted by {step_s:+.1f} s")):
+        heard(record(audio() + info() + joints("neck", stamp=stamp)))
+
+
+def test_joint_states_that_a_network_holds_up_are_not_on_another_clock(record):
+    stall_ns, resume_ns = START_NS + 2 * 10**9, START_NS + 3_500_000_000
+    messages = [
+        (topic, resume_ns if stall_ns < recorded_ns < resume_ns else recorded_ns, message)
+        for topic, recorded_ns, message in joints("neck")
+    ]
+    bag = record(audio() + info() + messages)
+    np.testing.assert_array_equal(heard(bag), SAMPLES)
+    assert_neck_is_aligned(bag)
+
+
+@pytest.mark.parametrize(
+    ("angle", "cause"),
+    [
+        (lambda _: np.nan, "neck in .* unusable readings"),
+        (lambda x: 200 * x, "too fast for radians"),
+    ],
+    ids=["nan", "degrees"],
+)
+def test_a_joint_with_no_usable_readings_is_refused(record, angle, cause):
+    with pytest.raises(BinlocError, match=cause):
+        heard(record(audio() + info() + joints("neck", angle=angle)))
+
+
+@pytest.mark.parametrize(
+    "neck",
+    [joints("neck")[:101], joints("neck", angle=lambda x: x if x <= 0.2 else np.nan)],
+    ids=["stops", "nan"],
+)
+def test_audio_is_left_out_once_the_joint_has_failed(record, neck, caplog):
+    np.testing.assert_array_equal(heard(record(audio() + info() + neck)), SAMPLES[:48000])
+    assert "unknown from 3.0 to 5.0 s" in caplog.text
 
 
 @pytest.mark.parametrize("neck", ["head_pan_joint", "HeadYaw", "neck_joint", "ptu_pan", "pan"])

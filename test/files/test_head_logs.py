@@ -37,6 +37,7 @@ def read(tmp_path_factory):
         "n,tilt_deg,pan_deg,pan_vel_deg_s,millis\n1,5,10,0,0\n2,5,-20.5,0,250\n3,5,30,0,1500",
         "timeMs|yawDeg\n1500|30\n0|10\n250|-20.5\n250|-20.5",
         "time,head_rad\n0,0.174533\n0.25,-0.357792\n1.5,0.523599",
+        "time_s,azimuth,head_elevation_deg\n0,10,5\n0.25,-20.5,5\n1.5,30,5",
         "time_s,yaw\n0,10\n0.25,339.5\n1.5,30",
         "time_s,head_deg\n0,10\n0.1,\n0.2,NaN\n0.25,-20.5\ntime_s,head_deg\n1.5,30\n1.6",
     ],
@@ -63,6 +64,11 @@ def test_angles_that_wrap_take_the_short_way(read):
         ("time_s,position\n0,512\n1,700", "'position' is ambiguous"),
         ("time,head_deg\n0,10\n20,11\n40,12", "'time' is ambiguous"),
         ("time_s,pan_deg,yaw_deg\n0,1,2", "'pan_deg' and 'yaw_deg'"),
+        ("time_s,azimuth,head_nod_deg\n0,45,5", "'azimuth' and 'head_nod_deg'"),
+        ("time_s,head_nod_deg\n0,5", "no line names a time and an angle"),
+        ("stamp,time_ms,head_deg\n0,0,5", "'stamp' and 'time_ms'"),
+        ("time_s,head_rad\n0,0\n1,45", "too large for radians"),
+        ("time_s,head_rad\n0,45\n1,45", "too large for radians"),
         ("time_s,head_deg\n1700000000.0,10\n1700000001.0,20", "origin is unknown"),
         ("time_s,head_deg\n55.0,10\n56.5,20", "origin is unknown"),
         ("time_s,head_deg\n14:02:11.5,10", "line 2.*seconds from the first audio sample"),
@@ -94,6 +100,13 @@ def test_a_log_that_covers_part_of_the_audio_is_reported(read, caplog):
 def test_radians_under_a_heading_of_degrees_are_reported(read, caplog):
     read("time_s,head_deg\n0,-1.2\n1,1.3")
     assert "head_rad" in caplog.text
+
+
+def test_radians_may_wrap_or_run_on_for_many_turns(read):
+    time_s = np.arange(1000) / 100
+    for angle in (3 * time_s, 3 * time_s % (2 * np.pi)):
+        text = "time_s,head_rad\n" + "".join(map("{},{}\n".format, time_s, angle))
+        assert read(text, 10)[1] == pytest.approx(np.degrees(3 * time_s))
 
 
 def test_a_written_log_reads_back(tmp_path):

@@ -5,18 +5,20 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.audio import ear_channels
 from binloc_ros.io.bags import choosing, types
 from binloc_ros.io.bags.batching import Batcher
+from binloc_ros.io.bags.clocks import Clocks
 from binloc_ros.io.bags.joint_states import JointReader
 from binloc_ros.io.bags.storage import Bag
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, Recording, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.head_coverage import are_not_radians, where_head_is_known
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import AudioDecoder, stamp_of
 from binloc_ros.io.sample_clock import SampleClock
-
-_SAME_CLOCK_NS = 2 * 10**9
 
 
 def read_bag(
@@ -39,7 +41,11 @@ def read_bag(
             neck = choosing.choose_joint(bag, joint_topic, joint)
             odom_topic = choosing.choose_odometry(bag, audio.topic, odom_topic)
         cleanup.pop_all()
-    return Recording(audio.sample_rate, _events(bag, audio, neck, odom_topic), bag.duration_s)
+    events = _events(bag, audio, neck, odom_topic)
+    if neck:
+        source = f"the joint {neck[1]} in {bag.path}"
+        events = where_head_is_known(_in_radians(events, source), audio.sample_rate, source)
+    return Recording(audio.sample_rate, events, bag.duration_s)
 
 
 class _Audio:
@@ -47,7 +53,7 @@ class _Audio:
 
     def __init__(self, bag: Bag, topic: str, channels: Sequence[int] | None) -> None:
         self.topic, self.info_topic = topic, choosing.choose_audio_info(bag, topic)
-        self._name = f"{topic} in {bag.path}"
+        self.name = f"{topic} in {bag.path}"
         self._ears = (0, 1) if channels is None else tuple(channels)
         self._info = next(bag.messages([self.info_topic]))[2] if self.info_topic else None
 
@@ -55,7 +61,7 @@ class _Audio:
         _, recorded_ns, message = next(bag.messages([topic]))
         first = self.blocks(recorded_ns, message, check_rate=False)[0]
         assert self._decoder.format
-        ear_channels(self._decoder.format.channels, channels, self._name)
+        ear_channels(self._decoder.format.channels, channels, self.name)
         self.sample_rate = self._decoder.format.sample_rate
         self.start_ns = first.stamp_ns
         self.first_lag_ns = self.lag_ns(recorded_ns, first)
@@ -78,9 +84,9 @@ class _Audio:
         try:
             packets = self._decoder.push(message)
         except BinlocError as error:
-            raise BinlocError(f"{self._name}: {error}") from error
+            raise BinlocError(f"{self.name}: {error}") from error
         if check_rate and any(packet.sample_rate != self.sample_rate for packet in packets):
-            raise BinlocError(f"{self._name} changes its sample rate part of the way through")
+            raise BinlocError(f"{self.name} changes its sample rate part of the way through")
         return [
             AudioBlock(
                 item.stamp_ns or self._clock.stamp(recorded_ns, item.duration_ns), item.samples
@@ -96,7 +102,7 @@ def _events(
     speaking_topic = choosing.choose_beside(bag, audio.topic, "robot_speaking", types.BOOL)
     topics = [audio.topic, audio.info_topic, joint_topic, odom_topic, speaking_topic]
     batcher = Batcher(audio.sample_rate)
-    clocks = _Clocks(bag, audio)
+    clocks = Clocks(audio.name, audio.start_ns, audio.first_lag_ns)
     neck_reader = JointReader(joint)
 
     with closing(bag), bag.reading():
@@ -106,7 +112,9 @@ def _events(
                     batcher.push_head(clocks.reading(topic, recorded_ns, reading[0]), reading[1])
             elif topic == audio.topic:
                 for block in audio.blocks(recorded_ns, message):
-                    batcher.push_audio(clocks.audio(recorded_ns, block), block.samples)
+                    lag_ns = audio.lag_ns(recorded_ns, block)
+                    stamp_ns = clocks.audio(recorded_ns, block.stamp_ns, lag_ns)
+                    batcher.push_audio(stamp_ns, block.samples)
             elif topic == audio.info_topic:
                 audio.describe(message)
             elif topic == odom_topic:
@@ -121,29 +129,11 @@ def _events(
     yield from batcher.take()
 
 
-class _Clocks:
-    """Puts every stamp on the audio's clock, counted from its first sample."""
-
-    def __init__(self, bag: Bag, audio: _Audio) -> None:
-        self._path, self._audio = bag.path, audio
-        self._heard_ns: int | None = None
-        self._lag_ns = audio.first_lag_ns
-        self._checked: set[str] = set()
-
-    def audio(self, recorded_ns: int, block: AudioBlock) -> int:
-        self._heard_ns, self._lag_ns = recorded_ns, self._audio.lag_ns(recorded_ns, block)
-        return block.stamp_ns - self._audio.start_ns
-
-    def reading(self, topic: str, recorded_ns: int, stamp_ns: int) -> int:
-        """A reading with no stamp belongs with the audio that was recorded at the same time."""
-        expected_ns = recorded_ns - self._lag_ns
-        stamp_ns = stamp_ns or expected_ns
-        if topic not in self._checked and self._heard_ns is not None:
-            self._checked.add(topic)
-            if abs(stamp_ns - expected_ns) > _SAME_CLOCK_NS + recorded_ns - self._heard_ns:
-                raise BinlocError(
-                    f"{topic} and {self._audio.topic} in {self._path} were stamped by different "
-                    f"clocks, {(stamp_ns - expected_ns) / 1e9:+.1f} s apart, so they cannot be "
-                    "aligned; record them with the same use_sim_time, on synchronised hosts"
-                )
-        return stamp_ns - self._audio.start_ns
+def _in_radians(events: Iterator[Event], source: str) -> Iterator[Event]:
+    for event in events:
+        if isinstance(event, HeadAngles) and are_not_radians(*event):
+            raise BinlocError(
+                f"{source} reaches {np.nanmax(np.abs(event.angle)):g}, too fast for radians. "
+                "Publish radians, as JointState asks, or give the angles with --head-angles"
+            )
+        yield event

@@ -1,9 +1,13 @@
 """One open bag: its topics and their messages."""
 
+import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from binloc_ros.core.errors import BinlocError
@@ -11,12 +15,16 @@ from binloc_ros.io.bags import types
 from binloc_ros.io.files import existing_file
 
 _METADATA = "metadata.yaml"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+"""A plain message starts with a zero."""
 
 
 def is_bag(path: str | Path) -> bool:
     """Whether `path` is meant as a bag: its folder, or one of the files in it."""
     path = Path(path)
-    return path.is_dir() or path.name == _METADATA or path.suffix in (".mcap", ".db3", ".bag")
+    return (
+        path.is_dir() or path.name == _METADATA or path.suffix in (".mcap", ".db3", ".bag", ".zstd")
+    )
 
 
 class Bag:
@@ -36,15 +44,14 @@ class Bag:
         types.require_rosbags()
         from rosbags.rosbag2 import Reader
 
-        with self.reading():
-            self._reader = Reader(self.path)
-            self._reader.open()
+        with ExitStack() as cleanup, self.reading():
+            is_packed = self.path.suffix == ".zstd" and self.path.is_file()
+            file = cleanup.enter_context(_unpacked(self.path)) if is_packed else self.path
+            self._reader = cleanup.enter_context(Reader(file))
+            self.close = cleanup.pop_all().close
         self._connections = [item for item in self._reader.connections if item.msgcount]
         self._stores: dict[str, Any] = {}
         self.duration_s = self._reader.duration / 1e9
-
-    def close(self) -> None:
-        self._reader.close()
 
     def topics(self, *message_types: str) -> list[str]:
         """The topics that have messages of any of these types."""
@@ -60,6 +67,8 @@ class Bag:
             return
         stores = {item.id: self._store(item) for item in connections if item.topic != raw}
         for item, recorded_ns, data in self._reader.messages(connections):
+            if data[:4] == _ZSTD_MAGIC:  # Only the folder's metadata would have told the reader.
+                data = _zstd().decompress(data)
             if item.topic != raw:
                 data = stores[item.id].deserialize_cdr(data, item.msgtype)
             yield item.topic, recorded_ns, data
@@ -87,3 +96,16 @@ class Bag:
         except Exception as error:  # Damage surfaces from sqlite, zstd, struct, YAML and more.
             cause = " ".join(str(error).split()) or type(error).__name__
             raise BinlocError(f"the bag {self.path} is damaged or unfinished: {cause}") from error
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[Path]:
+    """`bag_0.mcap` from `bag_0.mcap.zstd`, for a while. Both storages need to seek."""
+    with TemporaryDirectory(prefix="binloc-") as folder:
+        with _zstd().open(path) as packed, Path(folder, path.stem).open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+        yield Path(folder, path.stem)
+
+
+def _zstd() -> Any:
+    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
