@@ -35,15 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from binloc_ros.display.calibration import draw_calibration
     from binloc_ros.io.models import load_model, save_model
+    from binloc_ros.io.outputs import check_output
     from binloc_ros.io.takes import read_take
     from binloc_ros.training.calibration.calibrate import calibrate
 
     if args.out.suffix != ".npz":
         raise BinlocError(f"--out must end in .npz, not {args.out.name!r}")
-    try:
-        incumbent = load_model(args.out) if args.out.exists() else None
-    except BinlocError as error:
-        raise BinlocError(f"--out would replace a file that may be wanted. {error}") from error
+    picture = args.plot or args.out.with_suffix(".png")
+    check_output(args.out, "model", inputs=[args.model])
+    check_output(picture, "picture")
+    incumbent = load_model(args.out) if args.out.exists() and args.out.stat().st_size else None
     model = load_model(args.model)
     model = replace(model, ears=model.ears.overridden_by(common.read_settings(args, EarSettings)))
     source = common.read_settings(args, CheckSettings).source
@@ -51,7 +52,6 @@ def run(args: argparse.Namespace) -> None:
     result = calibrate(read_take(common.open_input(args)), model, source, incumbent)
     if is_new := result.best.model is not incumbent:
         save_model(args.out, result.best.model)
-    picture = args.plot or args.out.with_suffix(".png")
     draw_calibration(result, picture)
 
     if args.json:

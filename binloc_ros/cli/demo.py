@@ -29,11 +29,14 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.display.compass import Compass
     from binloc_ros.display.lines import state_json
     from binloc_ros.display.plot import Timeline
+    from binloc_ros.io.outputs import check_output
     from binloc_ros.io.scene import load_scene
     from binloc_ros.io.simulated import save_files
     from binloc_ros.sim.loop import closed_loop, turning_for
     from binloc_ros.sim.simulation import Block, Simulation
 
+    picture = args.plot or args.out / "demo.png"
+    check_output(picture, "picture")
     scene = load_scene("demo")
     Simulation(scene).step()  # A first run compiles this while another core compiles the tracker.
     pipeline = Pipeline(args.model, turning=turning_for(scene.neck, "face"))
@@ -58,6 +61,5 @@ def run(args: argparse.Namespace) -> None:
                 yield block
 
     paths = save_files(args.out, scene, watched())
-    picture = args.plot or args.out / "demo.png"
     timeline.save(picture, from_above=True)
     print(f"Wrote {picture}, and {paths['audio']} for headphones.", file=sys.stderr)

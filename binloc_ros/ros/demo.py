@@ -28,11 +28,13 @@ def main() -> None:
 def _build(args: argparse.Namespace) -> list["BinlocNode"]:
     from rclpy.parameter import Parameter
 
+    from binloc_ros.io.outputs import check_output
     from binloc_ros.io.scene import load_scene
     from binloc_ros.ros.simulated_head import SimulatedHeadNode
     from binloc_ros.ros.viewer import ViewerNode
     from binloc_ros.sim.loop import turning_for
 
+    check_output(picture := args.out / "demo.png", "picture")
     turning = turning_for(load_scene(args.scene).neck, "face")
     values = {"scene": args.scene, "model": args.model, "loop": False, "publish_audio": True}
     values |= {name: value for name, value, _ in turning.described()}
@@ -41,7 +43,7 @@ def _build(args: argparse.Namespace) -> list["BinlocNode"]:
     nodes = with_hearing(head, parameter_overrides=overrides)
     places = ", ".join(f"{talker.azimuth_deg:g}" for talker in head.scene.talkers)
     print(f"People will speak from {places} degrees. The robot is not told.", file=sys.stderr)
-    return [*nodes, ViewerNode(head, args.out / "demo.png")]
+    return [*nodes, ViewerNode(head, picture)]
 
 
 if __name__ == "__main__":

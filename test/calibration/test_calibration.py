@@ -168,7 +168,7 @@ def test_a_file_that_is_not_a_model_is_never_overwritten(tmp_path, capsys):
     np.savez(tmp_path / "results.npz", results=[1, 2])
     write_audio(tmp_path / "a.wav", np.zeros((100, 2)))
     assert main(["calibrate", str(tmp_path / "a.wav"), "--out", str(tmp_path / "results.npz")]) == 1
-    assert "would replace" in capsys.readouterr().err
+    assert "will not replace" in capsys.readouterr().err
 
 
 def test_the_page_for_a_new_head_leads_to_a_tracked_talker(tmp_path, monkeypatch, capsys):

@@ -126,6 +126,18 @@ def test_a_plot_that_cannot_be_written_is_refused_before_the_work(refused):
     refused("simulate a.yaml --out take --plot a.yaml/plot.png", "cannot write")
 
 
+def test_the_demo_keeps_a_picture_that_is_not_its_own(refused):
+    Figure().savefig("demo.png")
+    refused("demo --out .", "demo.png: it is not a picture that binloc made")
+
+
+def test_calibrate_keeps_a_photo_of_the_robot_and_the_model_that_it_starts_from(refused):
+    Figure().savefig("robot.png")
+    refused("calibrate sweep --out robot.npz", "robot.png: it is not a picture")
+    save_model("first.npz", load_model("gmm"))
+    refused("calibrate sweep --model first.npz --out first.npz", "it is an input")
+
+
 def test_a_model_replaces_only_a_model_that_is_not_an_input():
     save_model("robot.npz", load_model("gmm"))
     np.savez("results.npz", results=[1, 2])
