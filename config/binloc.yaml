@@ -6,13 +6,14 @@
     model: default
     joint: head_yaw  # none for a fixed head
     head_frame: head
-    ears:  # `binloc check` says which of these you need
-      swap: false
-      invert_right: false
-      right_gain_db: 0.0
-      mount_deg: 0.0
-      reverse_neck: false
-      latency_s: 0.0
+    # Corrections, of which `binloc check` says which you need. Each overrides a calibrated model's.
+    # ears:
+    #   swap: false
+    #   invert_right: false
+    #   right_gain_db: 0.0
+    #   mount_deg: 0.0
+    #   reverse_neck: false
+    #   latency_s: 0.0
     min_angle_deg: -80.0
     max_angle_deg: 80.0
     max_speed_deg: 120.0

@@ -6,6 +6,10 @@
   <arg name="device" default="" description="The microphones' device name, or part of it"/>
   <arg name="joint" default="" description="The neck's yaw joint"/>
   <arg name="channels" default="" description="The left and the right ear, as in [0,1]"/>
+  <arg name="policy" default="" description="Any but off lets the neck sweep"/>
+  <arg name="min_angle_deg" default="" description="The neck's limit to the right; by default -80"/>
+  <arg name="max_angle_deg" default="" description="The neck's limit to the left; by default 80"/>
+  <arg name="max_speed_deg" default="" description="Its top speed in degrees a second; by default 120"/>
   <arg name="command_type" default="" description="trajectory, array or float"/>
   <arg name="command_joints" default="" description="All the controller's joints, as in [pan,tilt]"/>
   <arg name="sweep_deg" default="" description="How far to turn each way; by default 80"/>
@@ -20,13 +24,17 @@
   <let name="executable" value="calibration_node" if="$(var capture)"/>
   <let name="executable" value="sweep_node" unless="$(var capture)"/>
 
-  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen">
-    <param from="$(var params)"/>
+  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen"
+        ros_args="--params-file $(var params)">
     <param name="launch.out" value="$(var out)" type="str"/>
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.joint" value="$(var joint)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
     <param name="launch.audio_channels" value="$(var channels)" type="str"/>
+    <param name="launch.policy" value="$(var policy)" type="str"/>
+    <param name="launch.min_angle_deg" value="$(var min_angle_deg)" type="str"/>
+    <param name="launch.max_angle_deg" value="$(var max_angle_deg)" type="str"/>
+    <param name="launch.max_speed_deg" value="$(var max_speed_deg)" type="str"/>
     <param name="launch.command_type" value="$(var command_type)" type="str"/>
     <param name="launch.command_joints" value="$(var command_joints)" type="str"/>
     <param name="launch.sweep_deg" value="$(var sweep_deg)" type="str"/>

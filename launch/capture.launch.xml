@@ -6,8 +6,8 @@
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
 
-  <node pkg="binloc_ros" exec="capture_node" namespace="$(var namespace)" output="screen">
-    <param from="$(var params)"/>
+  <node pkg="binloc_ros" exec="capture_node" namespace="$(var namespace)" output="screen"
+        ros_args="--params-file $(var params)">
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
   </node>

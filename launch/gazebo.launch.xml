@@ -25,8 +25,8 @@
     <param name="config_file" value="$(var bridge)" type="str"/>
   </node>
 
-  <node pkg="binloc_ros" exec="gazebo_node" namespace="$(var namespace)" output="screen" on_exit="shutdown">
-    <param from="$(var params)"/>
+  <node pkg="binloc_ros" exec="gazebo_node" namespace="$(var namespace)" output="screen" on_exit="shutdown"
+        ros_args="--params-file $(var params)">
     <param name="use_sim_time" value="true"/>
     <param name="launch.scene" value="$(var scene)" type="str"/>
     <param name="launch.model" value="$(var model)" type="str"/>

@@ -5,6 +5,9 @@
   <arg name="model" default="" description="default, gmm, or a calibrated model file"/>
   <arg name="channels" default="" description="The left and the right ear, as in [0,1]"/>
   <arg name="policy" default="" description="resolve, face, random or off"/>
+  <arg name="min_angle_deg" default="" description="The neck's limit to the right; by default -80"/>
+  <arg name="max_angle_deg" default="" description="The neck's limit to the left; by default 80"/>
+  <arg name="max_speed_deg" default="" description="Its top speed in degrees a second; by default 120"/>
   <arg name="command_type" default="" description="trajectory, array or float"/>
   <arg name="command_joints" default="" description="All the controller's joints, as in [pan,tilt]"/>
   <arg name="publish_audio" default="" description="true puts the room's audio on the network"/>
@@ -21,9 +24,10 @@
   <let name="executable" value="robot_node" if="$(var capture)"/>
   <let name="executable" value="hearing_node" unless="$(var capture)"/>
 
-  <!-- One process holds all the nodes, so it has no name of its own. -->
-  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen">
-    <param from="$(var params)"/>
+  <!-- One process holds all the nodes, so it has no name of its own.
+       The file goes in ros_args, since <param from> drops a mistyped path with only a warning. -->
+  <node pkg="binloc_ros" exec="$(var executable)" namespace="$(var namespace)" output="screen"
+        ros_args="--params-file $(var params)">
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.joint" value="$(var joint)" type="str"/>
@@ -31,6 +35,9 @@
     <param name="launch.channels" value="$(var channels)" type="str"/>
     <param name="launch.audio_channels" value="$(var channels)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
+    <param name="launch.min_angle_deg" value="$(var min_angle_deg)" type="str"/>
+    <param name="launch.max_angle_deg" value="$(var max_angle_deg)" type="str"/>
+    <param name="launch.max_speed_deg" value="$(var max_speed_deg)" type="str"/>
     <param name="launch.command_type" value="$(var command_type)" type="str"/>
     <param name="launch.command_joints" value="$(var command_joints)" type="str"/>
     <param name="launch.publish_audio" value="$(var publish_audio)" type="str"/>

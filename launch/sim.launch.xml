@@ -7,8 +7,8 @@
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
 
-  <node unless="$(var split)" pkg="binloc_ros" exec="simulation_node" namespace="$(var namespace)" output="screen">
-    <param from="$(var params)"/>
+  <node unless="$(var split)" pkg="binloc_ros" exec="simulation_node" namespace="$(var namespace)" output="screen"
+        ros_args="--params-file $(var params)">
     <param name="publish_audio" value="true"/>
     <param name="launch.scene" value="$(var scene)" type="str"/>
     <param name="launch.model" value="$(var model)" type="str"/>
@@ -16,20 +16,20 @@
   </node>
 
   <group if="$(var split)">
-    <node pkg="binloc_ros" exec="simulated_head_node" namespace="$(var namespace)" output="screen">
-      <param from="$(var params)"/>
+    <node pkg="binloc_ros" exec="simulated_head_node" namespace="$(var namespace)" output="screen"
+          ros_args="--params-file $(var params)">
       <param name="launch.scene" value="$(var scene)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="localiser_node" namespace="$(var namespace)" output="screen">
-      <param from="$(var params)"/>
+    <node pkg="binloc_ros" exec="localiser_node" namespace="$(var namespace)" output="screen"
+          ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="tracker_node" namespace="$(var namespace)" output="screen">
-      <param from="$(var params)"/>
+    <node pkg="binloc_ros" exec="tracker_node" namespace="$(var namespace)" output="screen"
+          ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="head_controller_node" namespace="$(var namespace)" output="screen">
-      <param from="$(var params)"/>
+    <node pkg="binloc_ros" exec="head_controller_node" namespace="$(var namespace)" output="screen"
+          ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
       <param name="launch.policy" value="$(var policy)" type="str"/>
     </node>

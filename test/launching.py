@@ -161,19 +161,19 @@ def _walk(parent, scope):
 def _node(element, scope):
     package, name = _expand(element.get("pkg"), scope), _expand(element.get("exec"), scope)
     command = [executable(name)] if package == "binloc_ros" else ["ros2", "run", package, name]
-    command += [*_words(element.get("args", ""), scope), "--ros-args"]
+    command += _words(element.get("args", ""), scope)
+    if element.get("ros_args"):
+        command += ["--ros-args", *_words(element.get("ros_args"), scope)]
+    command += ["--ros-args"]
     if element.get("name"):
         command += ["-r", f"__node:={_expand(element.get('name'), scope)}"]
     if element.get("namespace"):
         command += ["-r", f"__ns:=/{_expand(element.get('namespace'), scope).lstrip('/')}"]
     for param in element.findall("param"):
-        if param.get("from"):
-            path = _expand(param.get("from"), scope)
-        else:
-            text = _expand(param.get("value"), scope)
-            value = text if param.get("type") == "str" or not text else yaml.safe_load(text)
-            path = _parameter_file({param.get("name"): value})
-        command += ["--params-file", path]
+        assert not param.get("from"), "launch_ros drops a mistyped path, so use ros_args"
+        text = _expand(param.get("value"), scope)
+        value = text if param.get("type") == "str" or not text else yaml.safe_load(text)
+        command += ["--params-file", _parameter_file({param.get("name"): value})]
     for remap in element.findall("remap"):
         command += ["-r", _expand(f"{remap.get('from')}:={remap.get('to')}", scope)]
     return command

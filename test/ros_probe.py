@@ -55,9 +55,10 @@ class Probe:
     def __exit__(self, failure, *_):
         if failure:
             print(*(f"{name}: {x[-1].message}" for name, x in self.reports.items() if x), sep="\n")
-        for node in self._executor.get_nodes():
-            if node is not self.node:
-                node.stop()
+        nodes = self._executor.get_nodes()
+        for node in set(nodes) - {self.node}:
+            node.stop()
+        for node in nodes:
             node.destroy_node()
         self._executor.shutdown()
         self.context.try_shutdown()

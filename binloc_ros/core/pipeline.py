@@ -56,6 +56,9 @@ class Pipeline:
 
     def _track(self, frames: Frames, update: Update) -> None:
         update.frames = frames
+        if self.controller and len(frames):
+            # May a turn go on? States come late, or not at all, once the neck's readings stop.
+            update.command = self.controller.watch(frames.stamp_ns.item(-1))
         if self.tracker:
             # Who is in the room, given where the head was pointing?
             self._turn(self.tracker.push(frames), update)
@@ -82,9 +85,10 @@ class Pipeline:
                 self._body.voice.push(stamp_ns, speaking)
 
     def flush(self) -> Update:
-        """At the end of a recording, whatever is still waiting for readings."""
+        """At the end of a recording, whatever still waits for readings, and a hold for the neck."""
         return Update(
             states=self.tracker.flush() if self.tracker else [],
+            command=self.controller.stop() if self.controller else None,
             chunks=self.chunker.flush() if self.chunker else [],
         )
 

@@ -4,8 +4,11 @@ from typing import Any
 
 from vision_msgs.msg import Detection3DArray
 
+from binloc_ros.core.events import HeadAngles
+from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.turning.controller import HeadController
+from binloc_ros.core.turning.neck import HeadCommand
 from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
 from binloc_ros.ros.commands import CommandOutput
 from binloc_ros.ros.detections import from_detections
@@ -15,8 +18,6 @@ from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.stage_input import StageInput
 from binloc_ros.ros.tracker import TrackerNode, ears_of
 
-_OFF = TurnSettings(policy="off")
-
 
 class HeadControllerNode(BinlocNode):
     """Follows `tracker`, if that shares the process, and otherwise the talkers topic."""
@@ -24,11 +25,11 @@ class HeadControllerNode(BinlocNode):
     def __init__(self, tracker: TrackerNode | None = None, **options: Any) -> None:
         super().__init__("head_controller", **options)
         self._controller = HeadController(self.settings[TurnSettings], ears_of(self))
+        self._pipeline = Pipeline(controller=self._controller)
         self._alone = tracker is None
-        self._late = False
         self._joints = tracker.joints if tracker else JointInput(self)
-        self._joints.listeners.append(self._controller.push_head)
-        self._output = CommandOutput(self, self._joints)
+        self._joints.listeners.append(lambda *readings: self._pipeline.feed(HeadAngles(*readings)))
+        self._output = CommandOutput(self, self._joints, self._controller.driver, self._watch)
         self._input = StageInput(
             self,
             tracker.listeners if tracker else None,
@@ -46,14 +47,15 @@ class HeadControllerNode(BinlocNode):
             report.summary = idle
         elif self._joints.position(self._joints.joint) is None:
             report.waiting = "no commands, as there is no head angle"
-        elif unknown := self._output.unknown_joints:
-            report.errors["unknown"] = f"no commands, as joint states lack {', '.join(unknown)}"
-        elif self._late and not report.waiting:
-            report.waiting = "no commands, as the audio is far behind the joint states"
+        elif veto := self._output.veto():
+            report.errors[veto] = f"no commands, as {veto}"
         elif self._controller.fault:
             report.errors[self._controller.status] = f"no commands: {self._controller.status}"
         else:
             report.summary = self._controller.status
+
+    def stop(self) -> None:
+        self._output.stop()
 
     def _why_idle(self) -> str:
         """The user's reason, if any, for the neck to be left alone."""
@@ -68,11 +70,10 @@ class HeadControllerNode(BinlocNode):
     def _decide(self, state: TrackState) -> None:
         if self._alone:
             self._joints.take(state.stamp_ns)
-        self._late = self._joints.have_outrun(state.stamp_ns)
-        idle = self._why_idle() or self._output.unknown_joints or self._late
-        self._controller.settings = _OFF if idle else self.settings[TurnSettings]
-        if command := self._controller.push(state):
-            self.get_logger().debug(f"turning {command.reason}")
-            self._output.send(command.angle, command.duration_s)
-        elif idle or self._controller.fault:
-            self._output.stop()
+        self._output.send(self._watch(self._joints.now_ns()))
+        self._output.send(self._pipeline.feed(state).command)
+
+    def _watch(self, now_ns: int) -> HeadCommand | None:
+        self._controller.settings = self.settings[TurnSettings]
+        self._controller.driver.veto = self._output.veto()
+        return self._controller.watch(now_ns)

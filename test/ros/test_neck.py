@@ -11,7 +11,7 @@ from nav_msgs.msg import Odometry
 from ros_probe import Driver, values
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool, Float64, Float64MultiArray
+from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory
 from vision_msgs.msg import Detection3DArray
@@ -35,9 +35,12 @@ class Robot:
 
     def __init__(self, probe, scene, **parameters):
         self.talkers = probe.subscribe(Detection3DArray, "talkers")
-        probe.host(*with_hearing(None, **probe.options(**parameters)))
+        # With no /clock, time passes only in the data, so a busy machine makes no reading stale.
+        probe.host(*with_hearing(None, **probe.options(use_sim_time=True, **parameters)))
         self.simulation = Simulation(replace(load_scene(scene), repeat=True))
         self.driver = Driver(probe)
+        probe.wait_until(self.driver.joints.get_subscription_count)
+        probe.wait_until(lambda: probe.node.count_publishers("talkers"))
 
     def play(self, seconds=0.04, **options):
         for _ in range(round(seconds / 0.04)):
@@ -64,7 +67,7 @@ def test_lost_blocks_are_counted_and_audio_stays_aligned_with_the_neck(probe, sc
 
 
 def test_nothing_is_lost_under_a_fast_clock_and_crowded_joint_states(probe, scene_file):
-    robot = Robot(probe, scene_file(20, neck=TO_AND_FRO), use_sim_time=True)
+    robot = Robot(probe, scene_file(20, neck=TO_AND_FRO))
     clock = probe.publisher(Clock, "/clock", subscribers=3)
     wheels, empty = (probe.publisher(JointState, "joint_states", subscribers=1) for _ in range(2))
     for _ in range(75):
@@ -112,8 +115,9 @@ def test_commands_stop_when_joint_states_do(probe, scene_file):
     assert probe.set_parameter("head_controller", policy="face").successful
     robot.play(2.0, joints=False)
     probe.wait_for_report("tracker", "no joint states", lambda: robot.play(joints=False))
-    assert probe.wait_for_report("head_controller", "no commands").level != DiagnosticStatus.OK
-    assert len(robot.azimuths_deg(1000)) and not commands
+    assert probe.wait_for_report("head_controller", "head angle").level != DiagnosticStatus.OK
+    probe.wait_until(lambda: len(robot.azimuths_deg(1000)))
+    assert not commands
     probe.wait_until(lambda: commands, robot.play)
 
 
@@ -125,17 +129,18 @@ def test_a_backlog_of_old_audio_turns_no_head(probe, scene_file):
         robot.driver.play(block, ORIGIN_NS, audio=False)
     for block in blocks[:60]:
         robot.driver.play(block, ORIGIN_NS, joints=False)
-    assert len(robot.azimuths_deg()) and not commands
+    probe.wait_until(lambda: len(robot.azimuths_deg()))
+    assert not commands
     probe.wait_until(lambda: commands, robot.play)
 
 
-def test_a_motor_that_does_not_follow_gets_one_command_and_a_diagnostic(probe, scene_file):
+def test_a_motor_that_does_not_follow_gets_one_turn_a_hold_and_a_diagnostic(probe, scene_file):
     commands = probe.subscribe(JointTrajectory, "head_command")
     robot = Robot(probe, scene_file(40), policy="face")
     robot.play(8.0)
     status = probe.wait_for_report("head_controller", "did not follow", robot.play)
     assert status.level == DiagnosticStatus.ERROR
-    assert len(commands) == 1
+    assert [x.points[0].positions[0] != 0 for x in commands] == [True, False]
 
 
 @pytest.mark.parametrize("fault", ["swap_ears", "reverse_encoder"])
@@ -146,7 +151,7 @@ def test_a_miswired_head_does_not_run_away(probe, scene_file, fault):
     robot.play(12.0)
     count = len(commands)
     robot.play(6.0)
-    assert 0 < count == len(commands) <= 8
+    assert 0 < count == len(commands) <= 5
     assert all(abs(np.degrees(x.points[0].positions[0])) <= 80.01 for x in commands)
 
 
@@ -180,28 +185,6 @@ def test_a_pan_tilt_controller_gets_all_its_joints_and_the_tilt_holds(probe, sce
     command = probe.wait_until(lambda: commands, lambda: robot.play(tilt=0.3))[0]
     assert command.joint_names == ["tilt", "head_yaw"]
     assert command.points[0].positions[0] == 0.3 and abs(command.points[0].positions[1]) > 0.1
-
-
-@pytest.mark.parametrize("command_type", ["array", "float"])
-def test_a_position_controller_gets_a_ramp_within_the_speed_limit(probe, scene_file, command_type):
-    pan_tilt = {"command_joints": ["head_yaw", "tilt"]} if command_type == "array" else {}
-    commands = probe.subscribe(Float64MultiArray if pan_tilt else Float64, "head_command")
-    robot = Robot(
-        probe, scene_file(40), policy="face", command_type=command_type, use_sim_time=True,
-        max_speed_deg=50, **pan_tilt,
-    )  # fmt: skip
-    clock = probe.publisher(Clock, "/clock", subscribers=3)
-    probe.wait_until(lambda: commands, lambda: robot.play(tilt=0.3))
-    for tenths in (1, 2, 3):
-        clock.publish(Clock(clock=to_header(tenths * 10**8, "").stamp))
-        before = commands[-1].data
-        probe.wait_until(
-            lambda: commands[-1].data != before,  # noqa: B023
-            lambda: robot.driver.send_joints(0, head_yaw=0, tilt=0.3),
-        )
-        yaw, *others = np.atleast_1d(commands[-1].data)
-        assert np.degrees(yaw) == pytest.approx(5 * tenths)
-        assert others == ([0.3] if pan_tilt else [])
 
 
 def test_markers_do_not_blink_when_audio_comes_in_bursts(probe, scene_file):

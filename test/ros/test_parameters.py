@@ -3,6 +3,7 @@
 import pytest
 import yaml
 from launching import ROOT, Run, executable, read_launch
+from rclpy.parameter import get_parameter_value, parameter_value_to_python
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.turning.settings import TurnSettings
@@ -34,6 +35,33 @@ def test_only_safe_and_valid_changes_apply_at_run_time(probe):
     assert "one of" in probe.set_parameter("head_controller", policy="stare").reason
     assert "less than" in probe.set_parameter("head_controller", min_angle_deg=40.0).reason
     assert node.settings[TurnSettings] == TurnSettings(max_angle_deg=30.0)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "stored"),
+    [
+        ("policy", "off", "off"),
+        ("max_speed_deg", "60", 60.0),
+        ("min_angle_deg", "-30", -30.0),
+        ("policy", "on", "resolve"),
+        ("max_speed_deg", "9000", 120.0),
+        ("max_speed_deg", ".nan", 120.0),
+        ("max_speed_deg", "true", 120.0),
+        ("max_speed_deg", "[60]", 120.0),
+    ],
+)
+def test_ros2_param_set_works_as_typed_or_changes_nothing(probe, name, typed, stored):
+    (node,) = probe.host(HeadControllerNode(**probe.options()))
+    value = parameter_value_to_python(get_parameter_value(typed))  # As the command reads it.
+    result = probe.set_parameter("head_controller", **{name: value})
+    assert result.successful == (stored != getattr(TurnSettings(), name))
+    assert repr(node.get_parameter(name).value) == repr(stored)
+    assert getattr(node.settings[TurnSettings], name) == stored
+
+
+def test_a_parameter_cannot_be_deleted(probe):
+    probe.host(HeadControllerNode(**probe.options()))
+    assert "needs a value" in probe.set_parameter("head_controller", policy=None).reason
 
 
 @pytest.mark.parametrize(
@@ -85,6 +113,44 @@ def test_a_slip_in_a_parameter_file_is_an_error(tmp_path, text, message):
         check_files(["--params-file", str(tmp_path / "robot.yaml")])
 
 
+def check_sections(tmp_path, sections, *remappings):
+    text = yaml.safe_dump({node: {"ros__parameters": values} for node, values in sections.items()})
+    (tmp_path / "robot.yaml").write_text(text)
+    check_files(["-r", "__ns:=/binloc", *remappings, "--params-file", str(tmp_path / "robot.yaml")])
+
+
+@pytest.mark.parametrize(
+    "node", ["binloc", "robot_node", "/**/neck", "/binloc/neck", "/robot/head_controller", "/*"]
+)
+def test_limits_that_would_reach_no_node_are_an_error(tmp_path, node):
+    with pytest.raises(BinlocError, match=r"max_angle_deg in .* would be ignored"):
+        check_sections(tmp_path, {"/**": {"max_angle_deg": 80}, node: {"max_angle_deg": 30}})
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"/binloc/*": {"max_angle_deg": 30}},
+        {"/*/head_controller": {"max_angle_deg": 30}},
+        {"/binloc/tracker": {"timeout_s": 9}, "/other/head_controller": {"max_angle_deg": 30}},
+        {"camera": {"device": "/dev/video0"}},
+        {"scan_filter": {"max_angle_deg": 30, "range_max": 5, "frame": "laser"}},
+        {"/binloc/renamed": {"max_angle_deg": 30}},
+    ],
+)
+def test_sections_that_reach_their_node_or_are_anothers_are_accepted(tmp_path, sections):
+    assert check_sections(tmp_path, sections, "-r", "head_controller:__node:=renamed") is None
+
+
+@pytest.mark.parametrize("file", sorted(x.name for x in (ROOT / "launch").glob("*.xml")))
+def test_a_mistyped_params_path_reaches_every_node_that_takes_the_file(file):
+    needed = {"calibrate": {"head_command": "x"}, "record": {"bag": "x"}, "replay": {"bag": "x"}}
+    commands = read_launch(file, params="/no/such file.yaml", **needed.get(file.split(".")[0], {}))
+    (command,) = (x for x in commands if "/no/such file.yaml" in x)
+    with pytest.raises(BinlocError, match=r"such file\.yaml: No such file"):
+        check_files(command)
+
+
 def test_a_file_may_hold_other_programs_parameters():
     assert check_files(["--params-file", str(ROOT / "config/ros2_control.yaml")]) is None
 
@@ -113,7 +179,6 @@ def test_the_shipped_parameter_file_holds_the_defaults():
     check_files(["--params-file", str(CONFIG)])
     for section in yaml.safe_load(CONFIG.read_text()).values():
         given = section["ros__parameters"]
-        given |= {f"ears.{name}": value for name, value in given.pop("ears", {}).items()}
         assert given == {name: defaults[name] for name in given}
 
 

@@ -20,7 +20,7 @@ def talker(degrees, side_open=False, speaking=True):
 
 
 def drive(controller, heard, seconds, obeys=1.0, reads_until_s=np.inf, base=0.0, start=0.0):
-    """Commands by their time. `heard(time_s, neck)` is the talker; `obeys` scales the motor."""
+    """The turns by their time. `heard(time_s, neck)` is the talker; `obeys` scales the motor."""
     commands, neck, target = {}, start, start
     for step in range(round(seconds * 25)):
         time_s = step / 25
@@ -30,7 +30,9 @@ def drive(controller, heard, seconds, obeys=1.0, reads_until_s=np.inf, base=0.0,
         speaker = heard(time_s, neck)
         state = TrackState(step * STEP_NS, base + neck, speaker.id, (speaker,))
         if command := controller.push(state):
-            commands[time_s], target = command, obeys * command.angle
+            target = obeys * command.angle
+            if controller.driver.turning:
+                commands[time_s] = command
     return commands
 
 

@@ -1,7 +1,6 @@
-"""Turns a policy's wishes into commands that are safe to send to a motor."""
+"""Decides whom to turn for and when, and hands the policy's wishes to the neck driver."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,49 +8,30 @@ from binloc_ros.core.angles import wrap
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import AngleHistory
 from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.core.turning.neck import NOT_FOLLOWED, OFF, HeadCommand, NeckDriver
 from binloc_ros.core.turning.policies import POLICIES, View
 from binloc_ros.core.turning.settings import TurnSettings
 
 _SMALLEST_TURN = math.radians(2.0)
-_SHORTEST_TURN_S = 0.1
-_AT_REST = math.radians(1.5)
-"""A neck that stays within this for `_REST_NS` has stopped."""
-_REST_NS = 200_000_000
-_GRACE_NS = 10**9
-"""How much longer than asked a motor may take to get going."""
-_PATIENCE_NS = 5 * 10**9
-"""How much longer than asked a motor may keep moving."""
+_AT_ONCE_NS = 10**9
+_OLD_NEWS_NS = 500_000_000
+"""No turn is made for audio that is this much older than the neck's last reading."""
 _ATTEMPTS = 3
 """After this many turns in vain, more would only be hunting."""
 _LONG_AGO_NS = -(2**63)
 
-_NOT_FOLLOWED = "the neck did not follow the last command"
 _NOT_FOUND = (
     "after each turn the talker is somewhere else: check the ears and the encoder with "
     "binloc check, and that robot_speaking is set while the robot speaks"
 )
 
 
-class HeadCommand(NamedTuple):
-    """Go to this absolute neck angle, in radians, and take this long over it."""
-
-    angle: float
-    duration_s: float
-    reason: str
-
-
-class _Move(NamedTuple):
-    start: float
-    target: float
-    due_ns: int
-
-
 class HeadController:
     """Commands the neck one turn at a time, and only while the neck reports and obeys.
 
-    Commands are absolute and within the limits, so no wiring fault can make the head run away.
-    `status` says what it is doing or why it does nothing, and `fault` whether that is something
-    for the user to put right.
+    Every command comes from `driver`, so no wiring fault can make the head run away. `settings`
+    may be replaced at any time. `status` says what it is doing or why it does nothing, and `fault`
+    whether that is something for the user to put right.
     """
 
     _now_ns: int
@@ -60,73 +40,83 @@ class HeadController:
     def __init__(
         self, settings: TurnSettings | None = None, ears: EarSettings | None = None
     ) -> None:
-        self.settings = settings or TurnSettings()
-        self._neck_sign = (ears or EarSettings()).neck_sign
-        self._neck = AngleHistory(self._neck_sign)
+        sign = (ears or EarSettings()).neck_sign
+        self.driver = NeckDriver(settings or TurnSettings(), sign)
+        self._neck = AngleHistory(sign)
         self._neck.angle_at(0)
         self.reset()
+
+    @property
+    def settings(self) -> TurnSettings:
+        return self.driver.settings
+
+    @settings.setter
+    def settings(self, settings: TurnSettings) -> None:
+        self.driver.settings = settings
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """One reading of the neck's angle, or arrays of them, in radians."""
         self._neck.push(stamp_ns, angle)
+        self.driver.push_head(stamp_ns, angle)
 
     def push(self, state: TrackState) -> HeadCommand | None:
-        """The command that this state calls for, if any."""
+        """The turn or the hold that this state calls for, if any."""
         now_ns = state.stamp_ns
         if now_ns < self._now_ns:
             self._restart()
         self._now_ns = now_ns
         neck = self._neck.angle_at(now_ns)
-        if self.settings.policy == "off":
-            return self._hold("turning is off")
-        if self._neck.newest_ns is None:
-            return self._hold("no head angle has arrived", fault=True)
-        if now_ns - self._neck.newest_ns > self.settings.stale_s * 1e9:
-            return self._hold("the head angle is stale", fault=True)
-        if self._move and not self._finished(self._move, neck):
-            return self._hold("turning")
+        if hold := self.watch(now_ns):
+            return hold
+        if objection := self.driver.objection(now_ns):
+            return self._wait(objection, fault=objection != OFF)
         if now_ns < self._retry_ns:
-            return self._hold(self._trouble, fault=True)
-        if now_ns < self._settled_ns:
-            return self._hold("listening after a turn")
+            return self._wait(self._trouble, fault=True)
+        if self.driver.turning:
+            return self._wait("turning")
+        if self.driver.moving or now_ns < self._settled_ns:
+            return self._wait("listening after a turn")
+        if (self.driver.joint.stamp_ns or 0) - now_ns > _OLD_NEWS_NS:
+            return self._wait("the audio is far behind the head angles", fault=True)
         talker = self._attend(state)
-        return self._turn(talker, neck, state) if talker else self._hold("nobody is speaking")
+        return self._turn(talker, neck, state) if talker else self._wait("nobody is speaking")
+
+    def watch(self, now_ns: int) -> HeadCommand | None:
+        """The hold, if a turn may not go on. This needs no state, so it works while none comes."""
+        was_turning = self.driver.turning
+        hold = self.driver.watch(now_ns)
+        if was_turning and not self.driver.turning:
+            self._settled_ns = now_ns + round(self.settings.settle_s * 1e9)
+            self._wait("listening after a turn")
+            if self.driver.shortfall > 0.5:
+                self._stand_down(NOT_FOLLOWED, now_ns)
+        return hold
+
+    def stop(self) -> HeadCommand | None:
+        """The hold that ends a turn under way, for when nothing more will be pushed."""
+        return self.driver.stop()
 
     def reset(self) -> None:
         """Forget all readings and commands."""
         self._neck.reset()
+        self.driver.reset()
         self._restart()
 
     def _restart(self) -> None:
         self.status, self.fault, self._trouble = "nothing has been heard yet", False, ""
         self._rng = np.random.default_rng(self.settings.seed)
-        self._move: _Move | None = None
         self._attempts: dict[int, int] = {}
         self._now_ns = self._settled_ns = self._retry_ns = _LONG_AGO_NS
         self._vain_turns = 0
 
-    def _hold(self, status: str, fault: bool = False) -> HeadCommand | None:
+    def _wait(self, status: str, fault: bool = False) -> HeadCommand | None:
         self.status, self.fault = status, fault
         return None
 
-    def _stand_down(self, trouble: str) -> HeadCommand | None:
+    def _stand_down(self, trouble: str, now_ns: int) -> HeadCommand | None:
         self._trouble, self._vain_turns = trouble, 0
-        self._retry_ns = self._now_ns + round(self.settings.retry_s * 1e9)
-        return self._hold(trouble, fault=True)
-
-    def _finished(self, move: _Move, neck: float) -> bool:
-        """Whether a move is over, for better or worse."""
-        late_ns, left = self._now_ns - move.due_ns, abs(wrap(move.target - neck))
-        resting = abs(wrap(neck - self._neck.angle_at(self._now_ns - _REST_NS))) < _AT_REST
-        followed = left < max(abs(move.target - move.start) / 2, 2 * _AT_REST)
-        there = left < _AT_REST or (resting and followed)
-        if late_ns < (0 if there else _GRACE_NS if resting else _PATIENCE_NS):
-            return False
-        self._move = None
-        self._settled_ns = self._now_ns + round(self.settings.settle_s * 1e9)
-        if not followed:
-            self._stand_down(_NOT_FOLLOWED)
-        return True
+        self._retry_ns = now_ns + round(self.settings.retry_s * 1e9)
+        return self._wait(trouble, fault=True)
 
     def _attend(self, state: TrackState) -> Talker | None:
         """The current speaker; or, unless they are to be faced, one whose side is still open."""
@@ -145,40 +135,34 @@ class HeadController:
         side_open = self._worth_resolving(talker)
         # A real talker is still there after a turn. Sound that turns with the head, or against
         # it, is a stranger every time, and at once.
-        if talker.id in self._attempts or self._now_ns > self._settled_ns + _GRACE_NS:
+        if talker.id in self._attempts or self._now_ns > self._settled_ns + _AT_ONCE_NS:
             self._vain_turns = 0
         if not side_open and self.settings.policy != "face":
-            return self._hold("no turn is needed")
+            return self._wait("no turn is needed")
         view = self._view(talker, side_open, neck, state)
         wish = POLICIES[self.settings.policy](view, self._rng)
-        target = view.neck if wish is None else min(max(wish, view.lowest), view.highest)
-        way = abs(target - view.neck)
-        if way < _SMALLEST_TURN:
-            return self._hold("no turn is needed")
+        target = view.neck if wish is None else self.settings.limit(wish)
+        if abs(target - view.neck) < _SMALLEST_TURN:
+            return self._wait("no turn is needed")
         if self._vain_turns > _ATTEMPTS:
-            return self._stand_down(_NOT_FOUND)
+            return self._stand_down(_NOT_FOUND, self._now_ns)
 
         self._vain_turns += 1
         self._attempts = {known.id: self._attempts.get(known.id, 0) for known in state.talkers}
         self._attempts[talker.id] = self._attempts[talker.id] + 1 if talker.side_open else 0
-        duration_s = max(way / math.radians(self.settings.max_speed_deg), _SHORTEST_TURN_S)
-        self._move = _Move(view.neck, target, self._now_ns + round(duration_s * 1e9))
-        self._hold("turning")
+        self._wait("turning")
         aim = "to tell front from back for" if side_open else "to face"
-        return HeadCommand(self._neck_sign * target, duration_s, f"{aim} talker {talker.id}")
+        return self.driver.turn(target, self._now_ns, f"{aim} talker {talker.id}")
 
     def _view(self, talker: Talker, side_open: bool, neck: float, state: TrackState) -> View:
-        lowest = math.radians(self.settings.min_angle_deg)
-        highest = math.radians(self.settings.max_angle_deg)
-        middle, base = (lowest + highest) / 2, state.head - neck
+        base = state.head - neck
         return View(
             azimuth=wrap(talker.azimuth - base),
             mirror=wrap(talker.mirror - base),
             side_open=side_open,
             others=[other.azimuth - base for other in state.talkers if other is not talker],
-            # Encoders may count from 0 to 360 degrees, or on past a full turn.
-            neck=middle + wrap(neck - middle),
-            lowest=lowest,
-            highest=highest,
+            neck=self.driver.angle,
+            lowest=math.radians(self.settings.min_angle_deg),
+            highest=math.radians(self.settings.max_angle_deg),
             deadband=math.radians(self.settings.deadband_deg),
         )

@@ -1,5 +1,6 @@
 """What the neck may do, and why it should."""
 
+import math
 from dataclasses import dataclass
 
 from binloc_ros.core.errors import BinlocError
@@ -40,7 +41,7 @@ class TurnSettings(Settings):
         live=True,
     )
     stale_s: float = setting(
-        0.5, "No commands once the neck's angle is this old", unit="s", limits=(0.05, 10), live=True
+        0.5, "The neck is held once its angle is this old", unit="s", limits=(0.05, 10), live=True
     )
     retry_s: float = setting(
         60.0,
@@ -55,3 +56,12 @@ class TurnSettings(Settings):
         super().__post_init__()
         if self.min_angle_deg >= self.max_angle_deg:
             raise BinlocError("min_angle_deg must be less than max_angle_deg")
+
+    @property
+    def max_speed(self) -> float:
+        """In radians a second."""
+        return math.radians(self.max_speed_deg)
+
+    def limit(self, angle: float) -> float:
+        """The nearest angle within the limits, in radians."""
+        return min(max(angle, math.radians(self.min_angle_deg)), math.radians(self.max_angle_deg))
