@@ -15,7 +15,9 @@ from binloc_ros.core.update import Update
 from binloc_ros.io.audio import AudioFile
 from binloc_ros.io.bags import is_bag, read_bag
 from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
+from binloc_ros.io.head_coverage import where_head_is_known
 from binloc_ros.io.head_log import read_head_log
+from binloc_ros.io.lossy import check_bit_rate
 
 _OPENING_S = 10.0
 _READINGS_AHEAD_NS = 3 * 10**9
@@ -43,11 +45,15 @@ def open_recording(
         raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
     else:
         file = AudioFile(path, channels)
+        check_bit_rate(file)
         recording = Recording(file.sample_rate, _stamped(file), file.duration_s)
     if head_angles is None:
         return recording
     log = HeadAngles(*read_head_log(head_angles, recording.duration_s))
-    return replace(recording, events=_with_log(recording.events, log))
+    events = _with_log(recording.events, log)
+    return replace(
+        recording, events=where_head_is_known(events, recording.sample_rate, str(head_angles))
+    )
 
 
 def updates(recording: Recording, pipeline: Pipeline) -> Iterator[Update]:
