@@ -34,6 +34,12 @@ def check_output(
             raise _refusal(path, f"it is not a {kind} that binloc made")
 
 
+def check_folder(folder: Path, job: str, names: Collection[str]) -> None:
+    """Refuse now what a later `output_folder` would."""
+    with drafts_for(folder, folder):
+        _check_entries(folder, job, names, ())
+
+
 @contextmanager
 def output_folder(
     folder: Path, job: str, names: Collection[str] = (), inputs: Collection[Path] = ()

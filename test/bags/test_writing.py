@@ -45,6 +45,15 @@ def test_odometry_can_be_named(tmp_path):
         read_bag(bag, odom_topic="/odom")
 
 
+def test_odometry_without_a_heading_is_reported_once(tmp_path, caplog):
+    source = [
+        item._replace(yaw=np.nan) if isinstance(item, BaseYaw) else item for item in events(3)
+    ]
+    list(read_bag(write(tmp_path / "bag", source)))
+    (message,) = caplog.messages
+    assert "/binloc/odom has NaN" in message
+
+
 def test_a_long_bag_is_never_held_in_memory(tmp_path):
     recording = read_bag(write(tmp_path / "bag", events(120)))
     tracemalloc.start()

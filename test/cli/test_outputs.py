@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from binloc_ros import BinlocError
 from binloc_ros.io.models import load_model, save_model
-from binloc_ros.io.outputs import LIST_NAME, check_output, output_folder
+from binloc_ros.io.outputs import LIST_NAME, check_folder, check_output, output_folder
 from binloc_ros.io.pictures import save_picture
 
 SCENE = "{duration_s: 0.4, talkers: [{azimuth_deg: 40, speech: [{sound: cards_1}]}]}"
@@ -101,6 +101,13 @@ def test_a_file_that_appears_during_the_work_is_kept():
         Path("second").write_text("theirs")
     assert sorted(map(str, everything())) == ["a.yaml", "b.yaml", "second"]
     assert Path("second").read_text() == "theirs"
+
+
+def test_a_folder_can_be_checked_long_before_it_is_written():
+    check_folder(Path("new/results"), "a job", ["a.yaml"])
+    with pytest.raises(BinlocError, match="no record"):
+        check_folder(Path(), "a job", ["a.yaml"])
+    assert sorted(map(str, everything())) == ["a.yaml", "b.yaml"]
 
 
 @pytest.mark.parametrize("option", ["", "--bag"])

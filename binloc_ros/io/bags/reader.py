@@ -1,5 +1,7 @@
 """A bag as a `Recording`."""
 
+import logging
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -19,6 +21,8 @@ from binloc_ros.io.head_coverage import are_not_radians, where_head_is_known
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import AudioDecoder, stamp_of
 from binloc_ros.io.sample_clock import SampleClock
+
+_log = logging.getLogger(__name__)
 
 
 def read_bag(
@@ -103,7 +107,7 @@ def _events(
     topics = [audio.topic, audio.info_topic, joint_topic, odom_topic, speaking_topic]
     batcher = Batcher(audio.sample_rate)
     clocks = Clocks(audio.name, audio.start_ns, audio.first_lag_ns)
-    neck_reader = JointReader(joint)
+    neck_reader, has_warned = JointReader(joint), False
 
     with closing(bag), bag.reading():
         for topic, recorded_ns, message in bag.messages(list(filter(None, topics)), joint_topic):
@@ -119,6 +123,9 @@ def _events(
                 audio.describe(message)
             elif topic == odom_topic:
                 yaw = yaw_of(message.pose.pose.orientation)
+                if math.isnan(yaw) and not has_warned:
+                    has_warned = True
+                    _log.warning("%s has NaN for its heading; the base counts as still", topic)
                 batcher.push(BaseYaw(clocks.reading(topic, recorded_ns, stamp_of(message)), yaw))
             else:
                 stamp_ns = clocks.reading(topic, recorded_ns, 0)
