@@ -45,6 +45,8 @@ def where_head_is_known(events: Iterator[Event], sample_rate: int, source: str) 
 
 def are_not_radians(stamp_ns: np.ndarray, angle: np.ndarray) -> bool:
     """Whether readings pass a whole turn, as unwrapped radians may, but faster than any neck."""
+    if np.abs(angle).max() <= 2 * np.pi:
+        return False
     _, rows = np.unique(stamp_ns // 200_000_000, return_index=True)
     turns = angle[rows] / (2 * np.pi)
     is_beyond = np.maximum(np.abs(turns[1:]), np.abs(turns[:-1])) > 1.05

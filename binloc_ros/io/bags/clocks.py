@@ -34,8 +34,8 @@ class Clocks:
         """A reading with no stamp belongs with the audio that was recorded at the same time."""
         expected_ns = recorded_ns - self._lag_ns
         if stamp_ns and self._heard_ns is not None:
-            apart_ns, doubt_ns = stamp_ns - expected_ns, recorded_ns - self._heard_ns
-            if topic not in self._skews and abs(apart_ns) > _SAME_CLOCK_NS + doubt_ns:
+            apart_ns, is_first = stamp_ns - expected_ns, topic not in self._skews
+            if is_first and abs(apart_ns) > _SAME_CLOCK_NS + recorded_ns - self._heard_ns:
                 cause = f"they were stamped by different clocks, {apart_ns / 1e9:+.1f} s apart"
                 raise self._error(topic, cause)
             self._skews[topic].push_reading(recorded_ns - stamp_ns)
@@ -62,7 +62,8 @@ class _Skew:
         self._recent_ns: deque[float] = deque(maxlen=_WINDOWS)
 
     def push_reading(self, lag_ns: int) -> None:
-        self._reading_ns = min(self._reading_ns, lag_ns)
+        if lag_ns < self._reading_ns:
+            self._reading_ns = lag_ns
 
     def push_audio(self, recorded_ns: int, lag_ns: int) -> float:
         """By how much the skew has changed since the start, if surely and much. Or else 0."""
