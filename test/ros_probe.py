@@ -122,10 +122,26 @@ class Probe:
 
         return self.wait_until(found, meanwhile)
 
+    def wait_until_seen_by(self, *nodes):
+        """Until these nodes know of every subscription that the probe has made so far.
+
+        Discovery is in order, so they do once a newer subscription has heard from them.
+        """
+        unheard = {f"{self.namespace}/{node}" for node in nodes}
+        unheard -= {node.get_fully_qualified_name() for node in self._executor.get_nodes()}
+
+        def note(message):
+            unheard.difference_update(status.name for status in message.status)
+
+        newer = self.node.create_subscription(DiagnosticArray, "/diagnostics", note, 100)
+        self.wait_until(lambda: not unheard)
+        self.node.destroy_subscription(newer)
+
     def set_parameter(self, node, **parameter):
         """The result of `ros2 param set`."""
         client = self.node.create_client(SetParameters, f"{node}/set_parameters")
         self.wait_until(client.service_is_ready)
+        self.wait_until_seen_by(node)  # Or else its reply could be lost.
         changes = [Parameter(name, value=x).to_parameter_msg() for name, x in parameter.items()]
         future = client.call_async(SetParameters.Request(parameters=changes))
         self.wait_until(future.done)
@@ -197,6 +213,9 @@ class Watch:
         self.joints = probe.subscribe(JointState, f"{namespace}/joint_states")
         self.commands = probe.subscribe(JointTrajectory, f"{namespace}/head_command")
 
+    def faces(self, degrees, within=12):
+        return bool(self.joints) and near(self.joints[-1].position[0], degrees, within)
+
     def settled_at(self, degrees):
         speaker = self.talkers and from_detections(self.talkers[-1]).speaker
         return speaker and not speaker.side_open and near(speaker.azimuth, degrees)
@@ -209,6 +228,11 @@ def values(status):
 
 def frames_of(clouds: list[PointCloud2]):
     return Frames.join([from_cloud(cloud) for cloud in clouds])
+
+
+def reach(clouds, stamp_ns):
+    """Whether these posteriors have come as far as the last message's worth before a stamp."""
+    return bool(clouds) and frames_of(clouds[-1:]).stamp_ns[-1] >= stamp_ns - 50_000_000
 
 
 def lateral_deg(clouds):

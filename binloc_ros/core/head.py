@@ -11,6 +11,7 @@ from binloc_ros.core.angles import wrap
 SPEED_OF_SOUND = 343.0
 _SAME_ELEVATION = np.radians(1.0)
 _DIRECT_TAPS = 512
+_ASIDE = np.radians(0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +41,28 @@ class Head:
 
         Between two measurements, each ear's responses are brought to a common delay before they
         are blended. Blending them as they are would comb-filter, and smear the ITD.
+
+        A head that was made symmetric has the same response at both ears in its median plane. No
+        real one has, and it sounds like one microphone on two channels, so half a degree is added.
         """
         ring = self._horizontal if elevation == 0 else self.ring(elevation)
-        target = wrap(np.asarray(azimuth, float) + 1e-4) - 1e-4
-        before = np.searchsorted(ring.azimuth, target + 1e-4) - 1
-        after = (before + 1) % len(ring.azimuth)
-        gap = (ring.azimuth[after] - ring.azimuth[before] - 1e-9) % (2 * np.pi)
-        share = ((target - ring.azimuth[before] + 1e-4) % (2 * np.pi) - 1e-4) / gap
-        responses = ring.responses[before]
+        azimuth = np.asarray(azimuth, float)
+        responses = ring._interpolate(azimuth)
+        if (same := (responses[:, 0] == responses[:, 1]).all(-1)).any():
+            responses[same] = ring._interpolate(azimuth[same] + _ASIDE)
+        return responses
+
+    def _interpolate(self, azimuth: np.ndarray) -> np.ndarray:
+        target = wrap(azimuth + 1e-4) - 1e-4
+        before = np.searchsorted(self.azimuth, target + 1e-4) - 1
+        after = (before + 1) % len(self.azimuth)
+        gap = (self.azimuth[after] - self.azimuth[before] - 1e-9) % (2 * np.pi)
+        share = ((target - self.azimuth[before] + 1e-4) % (2 * np.pi) - 1e-4) / gap
+        responses = self.responses[before]
         between = np.flatnonzero(share * gap > 1e-3)
         if len(between):
             responses[between] = _blend(
-                responses[between], ring.responses[after[between]], share[between]
+                responses[between], self.responses[after[between]], share[between]
             )
         return responses
 

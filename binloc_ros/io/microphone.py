@@ -28,6 +28,11 @@ _FROZEN_S = 1.0
 _GIVE_UP_S = 3.0
 _RETRY_S = 0.5
 _CLOSE_TIMEOUT_S = 0.5
+_IF_HELD = (
+    "A card is not listed while PipeWire, PulseAudio or another program holds it: "
+    "`fuser -v /dev/snd/*` names which. Stop that, or listen through the device pipewire or pulse"
+)
+"""PortAudio lists an ALSA card only if it can open it."""
 
 
 class Microphone:
@@ -203,7 +208,7 @@ class Microphone:
         if matches:
             raise BinlocError(f"several input devices match {wanted!r}: {names}")
         missing = f"no input device matches {wanted!r}" if wanted else "no default input device"
-        raise BinlocError(f"{missing}; the input devices are: {names}")
+        raise BinlocError(f"{missing}; the input devices are: {names}. {_IF_HELD}")
 
 
 class _Stderr:

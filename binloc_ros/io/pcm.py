@@ -128,6 +128,10 @@ def stamp_of(message: Any) -> int:
     return int(message.header.stamp.sec) * 10**9 + int(message.header.stamp.nanosec)
 
 
+class UndescribedError(BinlocError):
+    """Audio has come, but not its `AudioInfo`, which a live driver may yet send."""
+
+
 class AudioDecoder:
     """Turns one topic's messages into packets, and refuses what would decode as garbage.
 
@@ -168,7 +172,10 @@ class AudioDecoder:
         if hasattr(message, "sampling_frequency"):
             name = _AUDIO_UTILS_NAMES.get(message.format, message.format)
             self.format = _pcm_format(name, message.channel_count, message.sampling_frequency)
-            return [self._packet(stamp_ns, bytes(message.data), self.format)]
+            data = bytes(message.data)
+            if stamp_ns:  # audio_utils stamps the end of a block, and the others its start.
+                stamp_ns -= self.format.duration_ns(len(data))
+            return [self._packet(stamp_ns, data, self.format)]
         audio = getattr(message, "audio", message)
         if hasattr(audio, "audio_data"):
             if audio.info.format not in _PORTAUDIO_FORMATS:
@@ -187,22 +194,23 @@ class AudioDecoder:
             self._size, self._same_size = len(data), 0
         self._same_size += 1
         if self.format is None:
-            self._hold(stamp_ns, data, "no AudioInfo has said what format the audio is in")
+            reason = "no AudioInfo has said what format the audio is in"
+            self._hold(stamp_ns, data, UndescribedError(reason))
             return []
         if self._in_doubt and not self._stamps_confirm(self.format, stamp_ns):
-            self._hold(stamp_ns, data, "the audio no longer fits its AudioInfo")
+            self._hold(stamp_ns, data, BinlocError("the audio no longer fits its AudioInfo"))
             return []
         ready, self._in_doubt = [*self._held, (stamp_ns, data)], False
         self._held.clear()
         return [self._packet(stamp, payload, self.format) for stamp, payload in ready]
 
-    def _hold(self, stamp_ns: int, data: bytes, reason: str) -> None:
+    def _hold(self, stamp_ns: int, data: bytes, error: BinlocError) -> None:
         self._held.append((stamp_ns, data))
         if stamp_ns == 0 or abs(stamp_ns - self._held[0][0]) > _HOLD_NS:
             self._held.popleft()
-            raise BinlocError(reason)
+            raise error
         if len(self._held) == _HELD_MESSAGES:
-            raise BinlocError(reason)
+            raise error
 
     def _stamps_confirm(self, pcm: PcmFormat, stamp_ns: int) -> bool:
         """Whether the held bytes last as long as their stamps say."""

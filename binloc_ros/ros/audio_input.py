@@ -1,5 +1,6 @@
 """Audio for a node: handed over by a source in its process, or read from any driver's topic."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -9,7 +10,7 @@ from rclpy.qos import DurabilityPolicy
 from rclpy.subscription import Subscription
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.io.pcm import AUDIO_TYPES, AudioDecoder, AudioPacket, PcmFormat
+from binloc_ros.io.pcm import AUDIO_TYPES, AudioDecoder, AudioPacket, PcmFormat, UndescribedError
 from binloc_ros.io.sample_clock import SampleClock
 from binloc_ros.ros.audio_source import LATCHED, AudioSource
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report, type_name, why_silent
@@ -18,6 +19,9 @@ from binloc_ros.ros.settings import AudioTopicSettings
 
 _INFO_TYPE = "audio_common_msgs/msg/AudioInfo"
 _DISCOVERY_PERIOD_S = 0.1
+_ALONE_NS = 10**9
+_INFO_PATIENCE_S = 6.0
+"""ros-drivers' audio_capture describes its audio every 5 s."""
 
 
 class AudioInput:
@@ -65,6 +69,9 @@ class _AudioTopic:
         self._clock, self._pulse = SampleClock(), Pulse()
         self._refusal = self._missing_type = ""
         self._unstamped = False
+        self._first_at: float | None = None
+        self._awaits_info = False
+        self._rivals = _Rivals(node)
 
         usual = next(filter(None, map(_installed, AUDIO_TYPES)), None)
         if usual is None:
@@ -85,8 +92,15 @@ class _AudioTopic:
             self._discovery.reset()
             cause = self._missing_type or why_silent(self._node, self._audio, AUDIO_TYPES)
             report.errors[cause] = f"no audio: {cause}"
+        elif self._rivals.names:
+            report.errors["rivals"] = (
+                f"audio refused: {self._audio.topic_name} has more than one publisher "
+                f"({', '.join(self._rivals.names)}); stop one, or give it another topic"
+            )
         elif self._refusal:
             report.errors[self._refusal] = f"audio refused: {self._refusal}"
+        elif self._awaits_info and not self._decoder.format:
+            report.waiting = "no AudioInfo yet, which some drivers send only every 5 s"
         elif self._unstamped:
             report.warnings["unstamped"] = (
                 "the audio has zero stamps, so it is stamped as it arrives; binloc check "
@@ -122,15 +136,46 @@ class _AudioTopic:
 
     def _receive(self, message: Any) -> None:
         self._pulse.beat()
+        self._first_at = self._first_at or time.monotonic()
         try:
             for packet in self._decoder.push(message):
                 self._unstamped = packet.stamp_ns == 0 and not self._settings.restamp
                 if self._unstamped or self._settings.restamp:
                     stamp_ns = self._clock.stamp(self._node.now_ns(), packet.duration_ns)
                     packet = replace(packet, stamp_ns=stamp_ns)
-                self._callback(packet)
+                if not self._rivals.interleave(packet, self._audio.topic_name):
+                    self._callback(packet)
+        except UndescribedError as error:
+            self._awaits_info = True
+            if time.monotonic() - self._first_at > _INFO_PATIENCE_S:
+                self._refusal = str(error)
         except BinlocError as error:
             self._refusal = str(error)
+
+
+class _Rivals:
+    """Finds two streams on one topic.
+
+    Messages do not name their publisher, and the graph lists a killed one for 20 s more. So it is
+    asked only when a block begins well before the last has ended, as one of every two then does.
+    """
+
+    def __init__(self, node: BinlocNode) -> None:
+        self._node = node
+        self.names: list[str] = []
+        self._end_ns = self._since_overlap_ns = 0
+
+    def interleave(self, packet: AudioPacket, topic: str) -> bool:
+        """Whether this block is among another publisher's."""
+        self._since_overlap_ns += packet.duration_ns
+        if self._end_ns - packet.stamp_ns > 0.4 * packet.duration_ns:
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            self.names = sorted(x.node_name for x in publishers) if len(publishers) > 1 else []
+            self._since_overlap_ns = 0
+        elif self._since_overlap_ns > _ALONE_NS:
+            self.names = []
+        self._end_ns = packet.stamp_ns + packet.duration_ns
+        return bool(self.names)
 
 
 def _installed(name: str) -> type | None:

@@ -46,7 +46,8 @@ def unstamped(_, pcm):
 
 def frame(stamp_ns, pcm):
     fields = "signed_16", pcm.shape[1], 16000, len(pcm), octets(pcm)
-    return new("audio_utils_msgs/msg/AudioFrame", header(stamp_ns), *fields)
+    end_ns = stamp_ns + len(pcm) * 10**9 // 16000
+    return new("audio_utils_msgs/msg/AudioFrame", header(end_ns), *fields)
 
 
 def typed(stamp_ns, pcm):

@@ -4,13 +4,17 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from pulse import Pulse
 from takes import SHAKE, as_input, record
 
+from binloc_ros import EarSettings
 from binloc_ros.cli.main import main
 from binloc_ros.io.audio import write_audio
+from binloc_ros.io.models import load_model, save_model
 
 
 def test_a_healthy_recording_passes_and_says_what_it_could_not_show(tmp_path, capsys, caplog):
@@ -27,16 +31,28 @@ def test_the_options_that_it_prints_mend_the_faults(tmp_path, capsys):
     assert main(["check", *words, *options]) == 0
 
 
+def test_an_option_can_undo_a_calibrated_models_correction(tmp_path, capsys):
+    ears = EarSettings(swap=True, right_gain_db=9)
+    save_model(model := tmp_path / "robot.npz", replace(load_model(), ears=ears))
+    words = [
+        *as_input(record(45), tmp_path),
+        "--source-azimuth=45",
+        f"--model={model}",
+    ]
+    assert main(["check", *words]) == 1
+    assert "--no-swap" in capsys.readouterr().out
+    assert main(["check", *words, "--no-swap", "--right-gain=0"]) == 0
+
+
 @pytest.mark.pulseaudio
 def test_live_microphones_are_checked():
-    command = [sys.executable, "-m", "binloc_ros", "check", "--device=pulse", "--duration=4"]
+    command = [sys.executable, "-m", "binloc_ros", "check", "--device=pulse", "--duration=5"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    samples = record(20, duration_s=30, invert_right=True).samples
-    with Pulse() as pulse, subprocess.Popen(command, env=os.environ | pulse.env, **pipes) as check:
-        next(line for line in check.stderr if line.startswith("Speak"))
+    samples = np.tile(record(20, invert_right=True).samples, (15, 1))
+    with Pulse() as pulse:
         pulse.play(samples)
-        out, _ = check.communicate(timeout=120)
-    assert check.returncode == 1 and "--invert-right" in out
+        check = subprocess.run(command, env=os.environ | pulse.env, timeout=120, **pipes)
+    assert check.returncode == 1 and "--invert-right" in check.stdout
 
 
 @pytest.mark.data

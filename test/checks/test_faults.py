@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+from scipy.signal import istft, stft
 from takes import SHAKE, STILL, record
 
 from binloc_ros import EarSettings
@@ -15,8 +16,11 @@ from binloc_ros.io.events import AudioBlock, HeadAngles, Recording
 from binloc_ros.io.models import load_model
 from binloc_ros.io.sofa import read_sofa
 from binloc_ros.io.takes import read_take
+from binloc_ros.sim.bundled import demo_head, demo_speech
+from binloc_ros.sim.render import spatialise
 
 MODEL = load_model()
+SPEECH = np.concatenate(demo_speech())[: 5 * 16000]
 
 
 def check(take, source=None, **ears):
@@ -68,6 +72,63 @@ def test_microphones_that_differ_only_in_the_bass_are_not_inverted():
     spectrum[: 450 * len(samples) // 16000] *= -1
     samples[:, 1] = np.fft.irfft(spectrum)
     assert not watch(samples)
+
+
+@pytest.mark.parametrize("azimuth", [60, -60, 75])
+def test_ears_whose_bass_is_out_of_phase_are_never_condemned_for_a_talker_aside(azimuth):
+    samples = record(azimuth, duration_s=15, noise_db=-45).samples
+    spectrum = np.fft.rfft(samples[:, 1])
+    spectrum[: 300 * len(samples) // 16000] *= -1
+    samples[:, 1] = np.fft.irfft(spectrum)
+    assert not any(finding.fatal for finding in watch(samples, block=len(samples)))
+
+
+@pytest.mark.parametrize(("azimuth", "echo_samples"), [(90, 50), (60, 45)])
+def test_a_hard_wall_beside_the_far_ear_is_not_a_second_clock(azimuth, echo_samples):
+    direct, echo = (spatialise(demo_head(), SPEECH, np.radians(x)) for x in (azimuth, -azimuth - 5))
+    assert not watch(direct + 0.85 * np.roll(echo, echo_samples, 0), block=len(SPEECH))
+
+
+@pytest.mark.parametrize("azimuth", [0, 180])
+def test_a_symmetric_head_that_faces_a_talker_with_no_room_has_two_ears(azimuth):
+    assert not watch(spatialise(demo_head(), SPEECH, np.radians(azimuth)), block=len(SPEECH))
+
+
+def denoised(signal):
+    spectra = stft(signal, nperseg=512)[2]
+    power = np.abs(spectra) ** 2 + 1e-20
+    noise = 4 * np.quantile(power, 0.25, axis=1, keepdims=True)
+    return istft(spectra * np.maximum(0.05, 1 - noise / power))[1][: len(signal)]
+
+
+@pytest.mark.parametrize("other", [np.copy, lambda x: 0.3 * x, np.negative, denoised])
+def test_one_microphone_on_both_channels_is_found_through_noise_gain_and_denoising(other):
+    take = record(30, duration_s=3)
+    take.samples[:, 1] = other(take.samples[:, 0])
+    take.samples[:] += np.random.default_rng(0).normal(0, 3e-4, take.samples.shape)
+    assert [finding.code for finding in watch(take.samples)] == ["duplicated"]
+    assert list(check(take)) == list(check(take, right_delay_s=2e-4)) == ["duplicated"]
+
+
+def test_a_verdict_stands_through_silence_and_falls_once_the_wiring_is_mended():
+    speech = record(20, duration_s=12).samples
+    quiet = np.random.default_rng(0).normal(0, 1e-4, (20 * 16000, 2))
+    faulty = np.vstack([speech * [1, -1], quiet])
+    assert [finding.code for finding in watch(faulty)] == ["inverted"]
+    assert not watch(np.vstack([faulty, speech]))
+
+
+@pytest.mark.parametrize(("azimuth", "louder_db"), [(90, 8), (60, 7), (30, 3.5)])
+def test_a_talker_near_one_ear_brings_no_advice_on_gain(azimuth, louder_db):
+    """A measured head's near ear gains this much in the bass as a talker comes to 25 cm."""
+    near = spatialise(demo_head(), SPEECH, np.radians(azimuth)) * [10 ** (louder_db / 20), 1]
+    assert not watch(near)
+
+
+def test_a_talker_who_is_heard_elsewhere_is_reported_with_the_likely_cause():
+    message = check(record(13), 45)["bearing"].message
+    assert "not at 45" in message and "closer together" in message
+    assert "delayed" in check(record(0, right_delay_s=0.0003), 0)["bearing"].message
 
 
 def test_a_finding_clears_once_the_stream_is_sound_again():

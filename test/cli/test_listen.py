@@ -52,7 +52,7 @@ def test_a_missing_device_is_refused_with_the_list_of_devices():
     with listening("--device", "no such thing") as (_, process):
         out, err = process.communicate(timeout=60)
     assert (process.returncode, out) == (1, "")
-    assert "no such thing" in err and "'pulse'" in err
+    assert "no such thing" in err and "'pulse'" in err and "PipeWire" in err
 
 
 def test_on_a_terminal_the_compass_is_drawn_and_the_cursor_comes_back(tmp_path):

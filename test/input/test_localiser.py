@@ -89,6 +89,8 @@ def test_a_setting_that_is_given_replaces_the_models_and_leaves_its_others():
     calibrated = TrainedModel(MODEL.model, EarSettings(swap=True, mount_deg=10, right_gain_db=6))
     ears = Localiser(calibrated, ears=EarSettings(swap=True, right_gain_db=2)).ears
     assert ears == EarSettings(swap=True, mount_deg=10, right_gain_db=2)
+    ears = Localiser(calibrated, ears=EarSettings(False, right_gain_db=0)).ears
+    assert ears == EarSettings(mount_deg=10)
 
 
 @pytest.mark.parametrize(

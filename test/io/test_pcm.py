@@ -56,6 +56,13 @@ def test_any_message_gives_two_ears_or_a_reason(name, channels, rate, data):
         assert packet.samples.shape[1] == 2 and packet.samples.dtype == np.float32
 
 
+def test_audio_utils_stamps_the_end_of_a_block():
+    header = SimpleNamespace(stamp=SimpleNamespace(sec=7, nanosec=64_000_000))
+    fields = {"format": "signed_16", "channel_count": 2, "sampling_frequency": 16000}
+    (packet,) = AudioDecoder().push(SimpleNamespace(header=header, data=bytes(4096), **fields))
+    assert packet.stamp_ns == 7 * 10**9
+
+
 def stamp_errors_ms(true_ns, arrival_ns):
     clock = SampleClock()
     stamps = [clock.stamp(int(arrival), BLOCK_NS) for arrival in arrival_ns]

@@ -9,7 +9,7 @@ from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
 from launching import Run, launch, node_command
 from pulse import Pulse
-from ros_probe import lateral_deg, values
+from ros_probe import lateral_deg, reach, values
 from sensor_msgs.msg import PointCloud2
 from vision_msgs.msg import Detection3DArray
 
@@ -27,6 +27,8 @@ def hear(probe, pulse, posteriors, samples):
     probe.wait_until(lambda: posteriors)
     player = pulse.play(samples)
     probe.wait_until(lambda: player.poll() is not None)
+    ended_ns = time.time_ns()
+    probe.wait_until(lambda: reach(posteriors, ended_ns))
     return lateral_deg(posteriors)
 
 
@@ -42,8 +44,8 @@ def test_a_file_played_to_the_robot_gives_its_bearing_in_another_process(probe, 
         speaker = probe.wait_until(lambda: from_detections(talkers[-1]).speaker)
         assert np.degrees(lateral(speaker.azimuth)) == pytest.approx(40, abs=8)
         assert probe.node.count_publishers("/binloc/audio") == 0, "room audio is on the network"
-        status = probe.wait_for_report("localiser")
-        assert {"rate_hz", "lost_blocks", "latency_ms", "left_dbfs"} <= values(status).keys()
+        shown, reports = {"rate_hz", "lost_blocks", "latency_ms", "left_dbfs"}, probe.reports
+        probe.wait_until(lambda: any(shown <= {*values(x)} for x in reports["/binloc/localiser"]))
         run.interrupt()
 
 

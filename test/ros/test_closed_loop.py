@@ -25,6 +25,8 @@ def test_a_talker_behind_is_ambiguous_until_a_turn_settles_the_side(
     scene = scene_file(140, duration_s=10)
     # The neck stays still until every node is up and has heard the talker.
     with launch("sim.launch.xml", scene=scene, split=split, policy="off", model=model) as run:
+        probe.wait_until_seen_by("simulated_head", "localiser", "tracker", "head_controller")
+        probe.wait_until(lambda: frames_of(watch.posteriors).count.sum() > 40)
         probe.wait_until(lambda: sum(bool(x.detections) for x in watch.talkers) > 10)
         talker = from_detections(watch.talkers[-1]).talkers[0]
         assert talker.side_open
@@ -54,7 +56,7 @@ def test_two_heads_side_by_side_each_face_their_own_talker(probe, scene_file):
         launch("sim.launch.xml", namespace="right", scene=scene_file(-50, name="right.yaml")),
     ):
         for watch, azimuth in ((left, 50), (right, -50)):
-            probe.wait_until(lambda: watch.joints and near(watch.joints[-1].position[0], azimuth))  # noqa: B023
+            probe.wait_until(lambda: watch.faces(azimuth))  # noqa: B023
             probe.wait_until(lambda: watch.settled_at(azimuth))  # noqa: B023
 
 

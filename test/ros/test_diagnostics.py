@@ -1,18 +1,23 @@
 """Whenever there is no output, the diagnostics and the log say why."""
 
+import itertools
 import time
+from dataclasses import replace
 
 import numpy as np
 from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
-from ros_probe import Driver, Probe, frames_of, values
+from ros_probe import Driver, Probe, frames_of, reach, values
 from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import Float64, String
+from std_msgs.msg import Bool, Float64, String
 
+from binloc_ros import EarSettings
+from binloc_ros.io.models import load_model, save_model
 from binloc_ros.ros.audio_source import LATCHED
 from binloc_ros.ros.localiser import LocaliserNode
 from binloc_ros.ros.main import with_hearing
+from binloc_ros.ros.tracker import ears_of
 
 
 def test_each_cause_of_silence_is_named_within_three_reports_and_logged_once(probe, capfd):
@@ -43,6 +48,7 @@ def test_each_cause_of_silence_is_named_within_three_reports_and_logged_once(pro
         other.subscribe(Float64, "/robot/head_command")
         nodes.append(LocaliserNode(**probe.options(namespace="/mistyped")))
         probe.wait_until(lambda: probe.node.count_subscribers("/robot/head_command"))
+        probe.wait_until(lambda: probe.node.count_publishers("/mistyped/audio"))
         probe.host(*nodes)
         probe.wait_until(lambda: all(len(probe.reports[x]) >= 4 for x in causes), drive)
 
@@ -55,9 +61,11 @@ def test_each_cause_of_silence_is_named_within_three_reports_and_logged_once(pro
 
 def test_wiring_faults_show_in_the_diagnostics(probe, speech_from):
     speech = speech_from(30, seconds=4.0)
+    hiss = np.random.default_rng(0).normal(0, 1e-3, speech.shape)
     faults = {
         "/dead": ("right ear is dead", speech * [1, 0]),
         "/copied": ("copies of one mono signal", speech[:, [0, 0]]),
+        "/noisy_copy": ("copies of one mono signal", speech[:, [0]] * [1, 0.5] + hiss),
         "/clipped": ("Clipping", (8 * speech).clip(-1, 1)),
         "/healthy": ("localising", speech),
     }
@@ -79,9 +87,10 @@ def test_an_inverted_ear_gives_no_bearings_once_it_is_found(probe, speech_from):
     driver.send_bytes(10**9, data)
     status = probe.wait_for_report("localiser", "inverted", level=DiagnosticStatus.ERROR)
     assert values(status)["set ears.invert_right to"] == "true"
-    posteriors.clear()
     driver.send_bytes(5 * 10**9, data)
-    assert posteriors and not frames_of(posteriors).count.any()
+    probe.wait_until(lambda: reach(posteriors, 9 * 10**9))
+    heard = frames_of(posteriors)
+    assert not heard.count[heard.stamp_ns >= 5 * 10**9].any()
 
 
 def test_a_healthy_graph_says_why_it_is_quiet(probe):
@@ -94,3 +103,40 @@ def test_a_healthy_graph_says_why_it_is_quiet(probe):
 
     probe.wait_for_report("tracker", "nobody is speaking", hiss, DiagnosticStatus.OK)
     probe.wait_for_report("head_controller", "the head is fixed", hiss, DiagnosticStatus.OK)
+
+
+def test_the_robot_listens_again_when_whoever_said_that_it_speaks_is_gone(probe, speech_from):
+    probe.host(*with_hearing(None, **probe.options(joint="none")))
+    driver, numbers = Driver(probe), itertools.count()
+    blocks = speech_from(30, seconds=4.0).reshape(-1, 3200, 2)
+
+    def talk():
+        number = next(numbers)
+        driver.send_bytes(10**9 + number * 200_000_000, blocks[number % len(blocks)].tobytes())
+
+    voice = probe.publisher(Bool, "robot_speaking", subscribers=1)
+
+    def talk_with_the_robot():
+        voice.publish(Bool(data=True))
+        talk()
+
+    status = probe.wait_for_report("tracker", "while the robot speaks", talk_with_the_robot)
+    assert values(status)["talkers"] == "0"
+    probe.node.destroy_publisher(voice)
+    status = probe.wait_for_report("tracker", "robot_speaking went away")
+    assert status.level == DiagnosticStatus.WARN
+    reports = probe.reports["/binloc/tracker"]
+    probe.wait_until(lambda: values(reports[-1])["talkers"] == "1", talk)
+
+
+def test_a_false_overrides_a_calibration_but_a_template_full_of_zeros_does_not(probe, tmp_path):
+    calibrated, path = EarSettings(swap=True, right_gain_db=6), tmp_path / "robot.npz"
+    save_model(path, replace(load_model(), ears=calibrated))
+    template = {f"ears.{name}": value for name, value, _ in EarSettings().described()}
+    overridden, templated = (
+        LocaliserNode(**probe.options(namespace=name, model=str(path), **ears))
+        for name, ears in (("/one", {"ears.swap": False}), ("/other", template))
+    )
+    probe.host(overridden, templated)
+    assert ears_of(overridden) == EarSettings(right_gain_db=6)
+    assert ears_of(templated) == calibrated

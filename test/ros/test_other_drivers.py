@@ -1,5 +1,6 @@
 """Audio from other people's drivers, over real rclpy."""
 
+import itertools
 import os
 import sys
 import sysconfig
@@ -10,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from audio_common_msgs.msg import AudioData, AudioInfo
+from diagnostic_msgs.msg import DiagnosticStatus
 from launching import Run, node_command
 from rclpy.qos import qos_profile_sensor_data
-from ros_probe import Driver, Probe, frames_of, lateral_deg
+from ros_probe import Driver, Probe, frames_of, lateral_deg, reach
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros import Localiser
@@ -43,6 +45,11 @@ def send(driver, samples, start_ns=START_NS, name="F32LE", size=640, rate=16000)
     return start_ns + len(samples) * 10**9 // rate
 
 
+def bearing(probe, posteriors, until_ns):
+    probe.wait_until(lambda: reach(posteriors, until_ns))
+    return lateral_deg(posteriors)
+
+
 @pytest.mark.parametrize("name", ENCODERS)
 def test_ears_on_two_of_six_channels_give_the_same_bearing_in_any_format(probe, speech_from, name):
     samples = np.tile(speech_from(-60), 3)
@@ -50,14 +57,15 @@ def test_ears_on_two_of_six_channels_give_the_same_bearing_in_any_format(probe, 
     posteriors = listen(probe, audio_channels=[2, 4])
     driver = Driver(probe, qos=qos_profile_sensor_data)
     driver.describe(name, channels=6)
-    send(driver, samples, name=name)
-    assert lateral_deg(posteriors) == pytest.approx(30, abs=6)
+    end_ns = send(driver, samples, name=name)
+    assert bearing(probe, posteriors, end_ns) == pytest.approx(30, abs=6)
 
 
 @pytest.mark.parametrize("size", [100, 640, 25600])
 def test_the_posterior_topic_carries_what_the_library_computes(probe, speech_from, size):
     posteriors = listen(probe)
-    send(Driver(probe), speech_from(30), size=size)
+    end_ns = send(Driver(probe), speech_from(30), size=size)
+    probe.wait_until(lambda: reach(posteriors, end_ns))
     heard, expected = frames_of(posteriors), Localiser().push(speech_from(30), START_NS)
     assert len(heard) > len(expected) - 4
     assert min(cloud.height for cloud in posteriors) >= 4
@@ -95,9 +103,40 @@ def test_audio_that_comes_just_before_its_info_is_not_lost(probe, speech_from):
     next_ns = send(driver, samples[:6400], name="S16LE")
     assert not posteriors
     driver.describe("S16LE")
-    send(driver, samples[6400:], next_ns, "S16LE")
+    end_ns = send(driver, samples[6400:], next_ns, "S16LE")
+    assert bearing(probe, posteriors, end_ns) == pytest.approx(30, abs=6)
     assert frames_of(posteriors).stamp_ns[0] == START_NS
-    assert lateral_deg(posteriors) == pytest.approx(30, abs=6)
+
+
+def test_an_info_that_comes_every_5_s_is_waited_for_before_its_lack_is_an_error(probe):
+    listen(probe)
+    driver, began = Driver(probe, info=False), time.monotonic()
+
+    def keep_sending():
+        driver.send_bytes(time.time_ns(), bytes(2560))
+
+    probe.wait_for_report("localiser", "no AudioInfo", keep_sending, DiagnosticStatus.ERROR)
+    assert time.monotonic() - began > 5
+
+
+@pytest.mark.parametrize("offset_ms", [0, 13, 3_600_000])
+def test_two_publishers_are_named_and_neither_is_heard_until_one_stops(
+    probe, speech_from, offset_ms
+):
+    posteriors, ours, other = listen(probe), Driver(probe), Driver(probe)
+    block, stamps = speech_from(30)[8000:8640].tobytes(), itertools.count(START_NS, 40_000_000)
+
+    def both():
+        stamp_ns = next(stamps)
+        ours.send_bytes(stamp_ns, block)
+        other.send_bytes(stamp_ns + offset_ms * 10**6, block)
+
+    status = probe.wait_for_report("localiser", "more than one publisher", both)
+    assert status.level == DiagnosticStatus.ERROR and probe.node.get_name() in status.message
+    assert len(posteriors) <= 2
+    end_ns = send(ours, speech_from(-40, seconds=3.2), next(stamps))
+    probe.wait_until(lambda: len(posteriors) > 50 and reach(posteriors, end_ns))
+    assert lateral_deg(posteriors[2:]) == pytest.approx(-40, abs=6)
 
 
 def test_an_info_latched_before_the_node_started_is_found(probe, speech_from):
@@ -111,25 +150,27 @@ def test_an_info_latched_before_the_node_started_is_found(probe, speech_from):
 def test_parameters_can_stand_in_for_an_absent_info(probe, speech_from):
     posteriors, driver = listen(probe, audio_format="S16LE"), Driver(probe, info=False)
     probe.wait_until(driver.audio.get_subscription_count)
-    send(driver, speech_from(30), name="S16LE")
-    assert lateral_deg(posteriors) == pytest.approx(30, abs=6)
+    end_ns = send(driver, speech_from(30), name="S16LE")
+    assert bearing(probe, posteriors, end_ns) == pytest.approx(30, abs=6)
 
 
 def test_a_change_of_format_gives_no_bearings_until_it_is_described(probe, speech_from):
     posteriors, driver = listen(probe), Driver(probe)
     next_ns = send(driver, speech_from(30))
+    probe.wait_until(lambda: reach(posteriors, next_ns))
     posteriors.clear()
     faster = np.repeat(speech_from(-40), 3, axis=0)
     next_ns = send(driver, faster, next_ns, "S16LE", 1920, 48000)
     assert not posteriors
     driver.describe("S16LE", sample_rate=48000)
-    send(driver, faster, next_ns, "S16LE", 1920, 48000)
-    assert lateral_deg(posteriors) == pytest.approx(-40, abs=6)
+    end_ns = send(driver, faster, next_ns, "S16LE", 1920, 48000)
+    assert bearing(probe, posteriors, end_ns) == pytest.approx(-40, abs=6)
 
 
 def test_a_change_of_block_size_loses_nothing(probe, speech_from):
     posteriors, driver = listen(probe), Driver(probe)
-    send(driver, speech_from(30), send(driver, speech_from(30)), size=1280)
+    end_ns = send(driver, speech_from(30), send(driver, speech_from(30)), size=1280)
+    probe.wait_until(lambda: reach(posteriors, end_ns))
     assert np.diff(frames_of(posteriors).stamp_ns).tolist() == [10_000_000] * 319
 
 
@@ -139,6 +180,7 @@ def test_unstamped_audio_is_stamped_on_arrival_and_diagnosed(probe, speech_from)
     block = speech_from(30)[:640].tobytes()
     began_ns = time.time_ns()
     probe.wait_for_report("localiser", "zero stamps", lambda: driver.send_bytes(0, block))
+    probe.wait_until(lambda: posteriors)
     assert began_ns - 10**9 < frames_of(posteriors).stamp_ns[0] < time.time_ns()
 
 
@@ -194,5 +236,5 @@ def test_the_other_audio_common_with_typed_arrays_is_heard(probe, speech_from, t
     driver = [sys.executable, "-c", TYPED_DRIVER, tmp_path / "speech.npy"]
     posteriors = probe.subscribe(PointCloud2, "posterior")
     with Run([driver, node_command("localiser_node")], overlay):
-        probe.wait_until(lambda: len(posteriors) > 20)
+        probe.wait_until(lambda: frames_of(posteriors).count.sum() > 40)
     assert lateral_deg(posteriors) == pytest.approx(30, abs=6)

@@ -9,7 +9,7 @@ from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
 from launching import Run, node_command, read_launch
 from pulse import Pulse
-from ros_probe import Watch, near, values
+from ros_probe import Watch, values
 
 from binloc_ros.io.pcm import stamp_of
 
@@ -30,7 +30,7 @@ def test_the_rest_carry_on_when_any_node_is_killed_and_started_again(probe, scen
             watch.talkers.clear()
             probe.wait_until(lambda: watch.settled_at(40))
             assert [process.poll() for process in run.processes] == [None] * 4
-        probe.wait_until(lambda: near(watch.joints[-1].position[0], 40, within=15))
+        probe.wait_until(lambda: watch.faces(40, within=15))
         run.interrupt()
 
 

@@ -31,7 +31,8 @@ def rows(study, protocol):
 def test_the_room_filter_bears_head_noise_that_the_papers_does_not(study, tmp_path):
     report = PROTOCOLS["meeting"](study)
     paper, room = report.tables[0].records()
-    assert paper["0"] < 30
+    # The paper's 15%, and twice the standard deviation of one meeting as short as this.
+    assert paper["0"] < 15 + 2 * 5
     assert room["0"] < 8
     assert room["50"] < paper["50"] / 2
     report.save(tmp_path, "meeting", {})

@@ -1,11 +1,12 @@
 """The checks that need only audio, and are cheap enough to run all the time."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 import numpy as np
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.checks.segment import SPEECH_BAND, Segment, band
+from binloc_ros.core.checks.segment import SPEECH_BAND, WIDEST_ITD_S, Segment, band, delay_factor
 from binloc_ros.core.checks.two_ears import is_copy, is_dead
 from binloc_ros.core.hearing.settings import EarSettings
 
@@ -14,29 +15,47 @@ ONE_CLOCK = (
     "connect both ears to one stereo device."
 )
 
-_WIDEST_ITD_S = 0.0013
-"""Ears 25 cm apart stay under this."""
 _SIDES = ("left", "right")
-_FEWEST_CLEAR = 3
+_FEWEST_CLEAR = 4
 _CLIPPED_SHARE = 2e-4
 _LOWEST_CEILING = 0.005
 """Below this, 16-bit rounding flattens peaks too."""
-_UNSHADOWED = band(100, 350)
+_COPY_BAND = band(500, 3750)
+_COPY_PHASE = np.radians(0.6)
+"""Of 65 measured heads that face a source with no room, the most symmetric has 1.6 degrees."""
+_COPY_LAG_S = 100e-6
+_SURELY_INVERTED, _MAYBE_INVERTED = 1.6, 0.6
+"""Evidence above the bass. Sound ears whose bass is out of phase reach 1.5 in a poor room."""
+_FAINTEST = 0.05
+"""A smaller correlation is chance."""
+_OVER_AN_ECHO = 3.0
+"""Beside a hard wall, the echo matches up to 2.6 times as well as the direct sound."""
 _ADULT_ITD_S = 0.0007
 _GAIN_TOLERANCE_DB = 3.7
-_NEAR_EAR_DOUBT_DB, _FAR_EAR_DOUBT_DB = 3.0, 1.0
-"""More tolerance for a talker at the side, who may be near enough to favour one ear."""
+_NEAR_TALKER_DB = 10.5
+"""What a talker 25 cm away at the side adds to the near ear's bass, with a fifth to spare."""
 _SIDE_LEVEL_DB = 1.5
-"""How much louder the near ear is in `_UNSHADOWED`, for a talker at the side."""
+"""How much louder the near ear is in the bass, for a distant talker at the side."""
+_DUPLICATED = Finding(
+    "duplicated",
+    "Both channels are copies of one mono signal, so there can be no bearing. "
+    "Record in stereo, or set channels to two separate microphones.",
+    fatal=True,
+)
 
 
 def ear_faults(
     segments: Sequence[Segment], clear: Sequence[Segment], ears: EarSettings
 ) -> list[Finding]:
-    """What is wrong with these `segments`, and with the latest of all those that were `clear`."""
+    """What is wrong with these `segments`, and with the latest of all those that were `clear`.
+
+    A fatal finding makes a robot deaf, so it needs evidence that sound ears do not give.
+    """
     findings = list(_damage(segments))
     if missing := list(_missing_ear(segments)):
         return missing + findings
+    if _is_one_microphone(clear, ears):
+        return [_DUPLICATED, *findings]
     findings += _clipping(segments)
     if len(clear) >= _FEWEST_CLEAR:
         findings += list(_apart(clear)) or [*_inversion(clear, ears), *_gain(clear, ears)]
@@ -66,12 +85,18 @@ def _missing_ear(segments: Sequence[Segment]) -> Iterator[Finding]:
             fatal=True,
         )
     elif is_copy(left, right, cross):
-        yield Finding(
-            "duplicated",
-            "Both channels are copies of one mono signal, so there can be no bearing. "
-            "Record in stereo, or set channels to two separate microphones.",
-            fatal=True,
-        )
+        yield _DUPLICATED
+
+
+def _is_one_microphone(clear: Sequence[Segment], ears: EarSettings) -> bool:
+    """Gain, noise and denoising change a copy's level, but leave it in phase at every frequency."""
+    lags_s = (abs(each.low.lag_s - ears.right_delay_s) for each in clear)
+    if len(clear) < 2 or sum(lag_s > _COPY_LAG_S for lag_s in lags_s) > len(clear) / 4:
+        return False
+    left, right, cross = np.sum([(each.left, each.right, each.cross) for each in clear], 0)
+    coherent = (np.abs(cross) ** 2 > 0.8 * (left * right).real)[_COPY_BAND]
+    phase = np.angle(cross / delay_factor(ears.right_delay_s))[_COPY_BAND][coherent]
+    return bool(coherent.mean() > 0.25 and np.median(np.abs(np.sin(phase))) < _COPY_PHASE)
 
 
 def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
@@ -87,8 +112,16 @@ def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
-    if np.mean([segment.is_apart(_WIDEST_ITD_S) for segment in clear]) > 0.5:
-        lag_s = np.median([abs(segment.match[0]) for segment in clear])
+    """A wall's echo can be the best match too, but it leaves a fair one at the true lag."""
+    apart = [
+        each
+        for each in clear
+        if abs(each.low.lag_s) > WIDEST_ITD_S and abs(each.high.lag_s) > WIDEST_ITD_S
+    ]
+    if len(apart) < max(_FEWEST_CLEAR, 0.75 * len(clear)):
+        return
+    if sum(each.low.peak for each in apart) > _OVER_AN_ECHO * sum(x.low.upright for x in apart):
+        lag_s = np.median([abs(each.low.lag_s) for each in apart])
         yield Finding(
             "clocks",
             f"The ears are {lag_s * 1e3:.1f} ms apart, more than any head explains, so bearings "
@@ -98,23 +131,37 @@ def _apart(clear: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _inversion(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
-    if np.mean([segment.is_inverted for segment in clear]) > 0.7:
+    """The bass raises the suspicion. Only the rest of the spectrum can confirm it."""
+    if sum(each.low.inverted - each.low.upright for each in clear) < 0.1 * len(clear):
+        return
+    peaks = np.maximum([(each.high.inverted, each.high.upright) for each in clear], _FAINTEST)
+    evidence = np.log(peaks[:, 0] / peaks[:, 1]).sum() / len(clear) ** 0.5
+    if evidence > _SURELY_INVERTED:
         yield Finding.cured_by(
             "inverted",
             "One ear's polarity is inverted, so bearings are wrong.",
             fatal=True,
             invert_right=not ears.invert_right,
         )
+    elif evidence > _MAYBE_INVERTED:
+        yield Finding(
+            "polarity",
+            "The ears are out of phase in the bass, so one may be wired backwards. "
+            "To settle it, run binloc check and speak from 1 m straight ahead.",
+        )
 
 
 def _gain(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
-    """A head casts little shadow at low frequencies, so a difference there is the microphones'."""
-    side = np.clip([segment.match[0] / _ADULT_ITD_S for segment in clear], -1, 1)
-    levels = [segment.level_db(_UNSHADOWED) for segment in clear]
-    excess = float(np.median(levels - _SIDE_LEVEL_DB * side))
-    toward_louder = np.median(side) * np.sign(excess)
-    doubt_db = _NEAR_EAR_DOUBT_DB if toward_louder > 0 else _FAR_EAR_DOUBT_DB
-    if abs(excess) > _GAIN_TOLERANCE_DB + doubt_db * toward_louder**2:
+    """A head casts little shadow in the bass, so a difference there is the microphones'.
+
+    Or else the talker is near one ear, so those segments count that are most nearly ahead.
+    """
+    ahead = sorted(clear, key=lambda each: abs(each.low.lag_s))[: max(len(clear) // 3, 3)]
+    side = [min(max(each.low.lag_s / _ADULT_ITD_S, -1), 1) for each in ahead]
+    excess = median(x.bass_level_db - _SIDE_LEVEL_DB * y for x, y in zip(ahead, side, strict=True))
+    toward_louder = median(side) * np.sign(excess)
+    # Room modes favour either ear by up to a decibel more for a talker at the side.
+    if abs(excess) > max(_GAIN_TOLERANCE_DB + toward_louder**2, _NEAR_TALKER_DB * toward_louder):
         yield Finding.cured_by(
             "gain",
             f"The {_SIDES[excess > 0]} ear is about {abs(excess):.0f} dB quieter than the other.",

@@ -7,6 +7,7 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTHS
 from binloc_ros.core.checks import turn
+from binloc_ros.core.checks.bearing import bearing_fault
 from binloc_ros.core.checks.drift import drift_fault
 from binloc_ros.core.checks.ears import ONE_CLOCK, ear_faults
 from binloc_ros.core.checks.finding import Finding, corrected
@@ -14,6 +15,7 @@ from binloc_ros.core.checks.lag_curve import FEWEST_ONSETS, LagCurve, aligned, c
 from binloc_ros.core.checks.onsets import Onsets
 from binloc_ros.core.checks.segment import Segment
 from binloc_ros.core.checks.take import Take
+from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing.localiser import Localiser, TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 
@@ -77,7 +79,17 @@ def _examine(
         result.findings.append(turn.reversal_fault(ears, are_ears_right=wrong_side is not None))
     elif backwards is None:
         result.unchecked += _unjudged(curve, wrong_side)
+    if source is not None and not (wrong_side or backwards):
+        frames = _frames(take, model, ears)
+        head = np.interp(frames.stamp_ns / 1e9, curve.time_s, curve.head)
+        result.findings += bearing_fault(frames, source - head)
     return result, bool(wrong_side)
+
+
+def _frames(take: Take, model: TrainedModel, ears: EarSettings) -> Frames:
+    """Stamped on the audio's own clock."""
+    hearing = replace(model, ears=replace(ears, latency_s=0.0))
+    return Localiser(hearing, take.sample_rate).push(take.samples)
 
 
 def _unjudged(curve: LagCurve, wrong_side: bool | None) -> Iterator[str]:
@@ -106,7 +118,6 @@ def _may_be_in_front(take: Take, model: TrainedModel, ears: EarSettings, curve: 
     lags = curve.at(np.linspace(*curve.reach))
     if np.abs(lags).min() > np.ptp(lags):
         return False
-    localiser = Localiser(replace(model, ears=ears), take.sample_rate)
-    heard = localiser.push(take.samples).intensity.sum(0)
+    heard = _frames(take, model, ears).intensity.sum(0)
     front = heard[np.cos(AZIMUTHS) > 0.3].sum()
     return bool(front >= _LEAST_SHARE_IN_FRONT * heard[np.abs(np.cos(AZIMUTHS)) > 0.3].sum())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _FREQUENCIES = np.arange(240) / FRAME_S
 """Up to 3.75 kHz, which every sample rate holds."""
 _LAG_STEPS = 2048
 _LAGS_S = np.fft.fftfreq(_LAG_STEPS, 1 / FRAME_S)
+WIDEST_ITD_S = 0.0013
+"""Ears 25 cm apart stay under this."""
+_HEAD_LAGS = np.flatnonzero(np.abs(_LAGS_S) < 0.001)
 _TINY = 1e-100
 _CLEAR = 0.4
 """A correlation above this comes from a source, not from noise or reverberation."""
@@ -27,6 +31,11 @@ def band(low_hz: float, high_hz: float) -> slice:
     return slice(round(low_hz * FRAME_S), round(high_hz * FRAME_S))
 
 
+def delay_factor(right_delay_s: float) -> np.ndarray:
+    """What a delay of the right ear multiplies the cross-spectrum by."""
+    return np.exp(2j * np.pi * _FREQUENCIES * right_delay_s)
+
+
 def segment_samples(sample_rate: int) -> int:
     """How many samples a segment is made from."""
     return FRAMES * round(sample_rate * FRAME_S)
@@ -35,7 +44,20 @@ def segment_samples(sample_rate: int) -> int:
 SPEECH_BAND = band(100, 3750)
 _ABOVE_BASS = band(400, 3750)
 _PHASE_BAND = band(100, 1000)
-"""Where every head acts as a plain delay."""
+_UNSHADOWED = band(100, 350)
+
+
+class Correlation(NamedTuple):
+    """The whitened cross-correlation of the ears, which is near 1 for one clear source."""
+
+    lag_s: float
+    """By how long the left ear leads where it is largest in size, to 32 ms either way."""
+    peak: float
+    """Its size there."""
+    upright: float
+    """Its highest value at the lags that a head can give."""
+    inverted: float
+    """The same, were one ear's polarity reversed."""
 
 
 @dataclass(frozen=True)
@@ -63,47 +85,42 @@ class Segment:
         cross = np.zeros(len(_FREQUENCIES), complex)
         _sum_spectra(np.fft.rfft(frames), ears.right_gain, left, right, cross)
         if ears.right_delay_s:
-            cross *= np.exp(2j * np.pi * _FREQUENCIES * ears.right_delay_s)
+            cross *= delay_factor(ears.right_delay_s)
         return Segment(left, right, cross, peak, flat, is_damaged)
 
     def level_db(self, bins: slice) -> float:
         """By how much the left ear is the louder, averaged over frequency."""
-        return 10 * np.log10((self.left[bins] + _TINY) / (self.right[bins] + _TINY)).mean()
+        ratio = (self.left[bins] + _TINY) / (self.right[bins] + _TINY)
+        return 10 * float(np.log10(ratio).mean())
 
     @cached_property
-    def match(self) -> tuple[float, float]:
-        """By how long the left ear leads, to 32 ms either way, and the whitened correlation there.
+    def bass_level_db(self) -> float:
+        """`level_db` where a head casts little shadow."""
+        return self.level_db(_UNSHADOWED)
 
-        The correlation is near 1 for one clear source, and negative if an ear is inverted.
-        """
-        return self._match(_PHASE_BAND)
+    @cached_property
+    def low(self) -> Correlation:
+        """Below 1 kHz, where every head acts as a plain delay."""
+        return self._correlation(_PHASE_BAND)
+
+    @cached_property
+    def high(self) -> Correlation:
+        """Above the bass, where microphones that roll off unequally cannot disagree."""
+        return self._correlation(_ABOVE_BASS)
 
     @property
     def is_clear(self) -> bool:
         """Whether both ears hear one source."""
-        return abs(self.match[1]) > _CLEAR
+        return self.low.peak > _CLEAR
 
-    @property
-    def is_inverted(self) -> bool:
-        """In the bass and above it."""
-        return self.match[1] < 0 and self._match_above_bass[1] < 0
-
-    def is_apart(self, lag_s: float) -> bool:
-        """Whether the ears are more than this apart, in the bass and above it."""
-        return abs(self.match[0]) > lag_s and abs(self._match_above_bass[0]) > lag_s
-
-    @cached_property
-    def _match_above_bass(self) -> tuple[float, float]:
-        """A second opinion, since microphones that roll off unequally disagree in the bass."""
-        return self._match(_ABOVE_BASS)
-
-    def _match(self, bins: slice) -> tuple[float, float]:
-        coherence = (self.cross / (np.sqrt(self.left * self.right) + _TINY))[: bins.stop]
-        coherence[: bins.start] = 0
-        correlation = np.fft.irfft(coherence.conj(), _LAG_STEPS)
-        best = np.abs(correlation).argmax()
+    def _correlation(self, bins: slice) -> Correlation:
+        coherence = np.zeros(_LAG_STEPS // 2 + 1, complex)
+        coherence[bins] = self.cross[bins] / (np.sqrt(self.left[bins] * self.right[bins]) + _TINY)
+        values = np.fft.irfft(coherence)  # Of a delay of the left ear, hence the lags' sign.
         scale = _LAG_STEPS / 2 / (bins.stop - bins.start)
-        return float(_LAGS_S[best]), float(correlation[best] * scale)
+        best, near = np.abs(values).argmax(), values[_HEAD_LAGS]
+        peaks = abs(values[best]), near.max(), -near.min()
+        return Correlation(-float(_LAGS_S[best]), *(scale * float(peak) for peak in peaks))
 
 
 @lru_cache(4)
