@@ -66,7 +66,8 @@ class Pipeline(pipeline.Pipeline):
 
     def feed(self, event: Event | Frames | TrackState) -> Update:
         update = super().feed(event)
-        self._log.add(update.findings)
+        if update.findings:
+            self._log.add(update.findings)
         return update
 
     def push(self, samples: Any, stamp_ns: Any = None) -> Update:

@@ -28,18 +28,28 @@ class Pipeline:
 
     def feed(self, event: Event | Frames | TrackState) -> Update:
         """Take one event, and give what it completes."""
-        update = Update()
-        match event:
-            case AudioBlock():
-                self._hear(event, update)
-            case Frames():
-                self._track(event, update)
-            case TrackState():
-                self._turn([event], update)
-            case HeadAngles() | BaseYaw() | RobotSpeaking():
-                self._sense(event)
-            case _:
-                raise BinlocError(f"a pipeline cannot be fed a {type(event).__name__}")
+        update, body = Update(), self._body
+        if isinstance(event, AudioBlock):
+            self._hear(event, update)
+        # Readings are kept until the audio that they belong to has come.
+        elif isinstance(event, HeadAngles):
+            if body:
+                body.neck.push(event.stamp_ns, event.angle)
+            if self.controller:
+                self.controller.push_head(event.stamp_ns, event.angle)
+        elif isinstance(event, BaseYaw):
+            if body:
+                body.base.push(event.stamp_ns, event.yaw)
+        elif isinstance(event, RobotSpeaking):
+            if body:
+                body.voice.push(event.stamp_ns, event.speaking)
+        # What an earlier stage gave, in another pipeline.
+        elif isinstance(event, Frames):
+            self._track(event, update)
+        elif isinstance(event, TrackState):
+            self._turn([event], update)
+        else:
+            raise BinlocError(f"a pipeline cannot be fed a {type(event).__name__}")
         return update
 
     def _hear(self, block: AudioBlock, update: Update) -> None:
@@ -70,19 +80,6 @@ class Pipeline:
             # Would a turn settle front against back, or face the speaker?
             for state in states:
                 update.command = self.controller.push(state) or update.command
-
-    def _sense(self, reading: HeadAngles | BaseYaw | RobotSpeaking) -> None:
-        """Readings are kept until the audio that they belong to has come."""
-        match reading:
-            case HeadAngles(stamp_ns, angle):
-                if self._body:
-                    self._body.neck.push(stamp_ns, angle)
-                if self.controller:
-                    self.controller.push_head(stamp_ns, angle)
-            case BaseYaw(stamp_ns, yaw) if self._body:
-                self._body.base.push(stamp_ns, yaw)
-            case RobotSpeaking(stamp_ns, speaking) if self._body:
-                self._body.voice.push(stamp_ns, speaking)
 
     def flush(self) -> Update:
         """At the end of a recording, whatever still waits for readings, and a hold for the neck."""

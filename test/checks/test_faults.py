@@ -118,6 +118,13 @@ def test_a_verdict_stands_through_silence_and_falls_once_the_wiring_is_mended():
     assert not watch(np.vstack([faulty, speech]))
 
 
+@pytest.mark.parametrize(("mix", "code"), [([1, 0], "dead"), ([1, -1], "inverted")])
+def test_ears_that_have_long_been_sound_are_still_watched(mix, code):
+    speech = record(20, duration_s=12).samples
+    later = np.tile(speech * mix, (3, 1))
+    assert [finding.code for finding in watch(np.vstack([speech, later]))] == [code]
+
+
 @pytest.mark.parametrize(("azimuth", "louder_db"), [(90, 8), (60, 7), (30, 3.5)])
 def test_a_talker_near_one_ear_brings_no_advice_on_gain(azimuth, louder_db):
     """A measured head's near ear gains this much in the bass as a talker comes to 25 cm."""

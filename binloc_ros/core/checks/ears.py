@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.checks.segment import SPEECH_BAND, WIDEST_ITD_S, Segment, band, delay_factor
+from binloc_ros.core.checks.segment import WIDEST_ITD_S, Segment, band, delay_factor
 from binloc_ros.core.checks.two_ears import is_copy, is_dead
 from binloc_ros.core.hearing.settings import EarSettings
 
@@ -72,9 +72,7 @@ def _damage(segments: Sequence[Segment]) -> Iterator[Finding]:
 
 
 def _missing_ear(segments: Sequence[Segment]) -> Iterator[Finding]:
-    left = sum(segment.left[SPEECH_BAND].sum() for segment in segments)
-    right = sum(segment.right[SPEECH_BAND].sum() for segment in segments)
-    cross = sum(segment.cross[SPEECH_BAND].real.sum() for segment in segments)
+    left, right, cross = map(sum, zip(*(segment.powers for segment in segments), strict=True))
     if not left + right:
         yield Finding("silent", "Both channels are silent. Unmute them, or choose another device.")
     elif is_dead(left, right):

@@ -7,15 +7,16 @@ import numpy as np
 from binloc_ros.core.checks.ears import ear_faults
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.checks.segment import Segment, segment_samples
-from binloc_ros.core.checks.two_ears import mark_two_ears
+from binloc_ros.core.checks.two_ears import is_copy, is_dead, mark_two_ears
 from binloc_ros.core.frames import HOP_SAMPLES
 from binloc_ros.core.hearing.settings import EarSettings
 
 _MEMORY = 20
-"""In segments: ten seconds."""
-_FEW = 8
-_VERDICT_EVERY = 4
-"""In segments. Each of the first few brings a verdict, and so does each while the robot is deaf."""
+"""In segments of half a second."""
+_PROOF = 8
+"""This many clear segments, with nothing wrong, prove the ears."""
+_STRIDE = 4
+"""Of proven ears, one segment in this many is studied."""
 
 
 class EarHealth:
@@ -39,10 +40,15 @@ class EarHealth:
         self.findings, self._is_fatal = (), False
         self.samples_to_verdict = self.segment_samples
         self._powers = np.zeros(3)
-        self._segments = 0
+        self._segments = self._proof = 0
+        self._is_resting = False
         self._recent: deque[Segment] = deque(maxlen=_MEMORY)
         # Silence is no evidence, so these are kept, and a verdict stands, however long it lasts.
         self._clear: deque[Segment] = deque(maxlen=_MEMORY)
+
+    def doubt(self) -> None:
+        """The stream broke off, so somebody may have been at the cables."""
+        self._proof = 0
 
     def push(self, raw: np.ndarray, clean: np.ndarray) -> np.ndarray:
         """float32 [hops]: 1 for each hop of `clean` that can give a true bearing, or else 0.
@@ -53,20 +59,28 @@ class EarHealth:
         mark_two_ears(clean, self._powers, healthy)
         if self._is_fatal:
             healthy[:] = 0
-        filled = self.segment_samples - self.samples_to_verdict
-        self._raw[filled : filled + len(raw)] = raw
+        if not self._is_resting:
+            filled = self.segment_samples - self.samples_to_verdict
+            self._raw[filled : filled + len(raw)] = raw
         self.samples_to_verdict -= len(raw)
         if not self.samples_to_verdict:
-            self.samples_to_verdict = self.segment_samples
-            self._judge(Segment.of(self._raw, self._ears))
+            self._end_segment()
         return healthy
 
-    def _judge(self, segment: Segment) -> None:
+    def _end_segment(self) -> None:
+        if not self._is_resting:
+            self._judge(Segment.of(self._raw, self._ears))
+        left, right, cross = self._powers.tolist()
+        if self.findings or is_dead(left, right) or is_copy(left, right, cross):
+            self._proof = 0
+        self.samples_to_verdict = self.segment_samples
         self._segments += 1
+        self._is_resting = self._proof >= _PROOF and self._segments % _STRIDE > 0
+
+    def _judge(self, segment: Segment) -> None:
         self._recent.append(segment)
         if segment.is_clear:
             self._clear.append(segment)
-        is_early = self._segments <= _FEW or (segment.is_clear and len(self._clear) <= _FEW)
-        if is_early or self._is_fatal or self._segments % _VERDICT_EVERY == 0:
-            self.findings = tuple(ear_faults(self._recent, self._clear, self._ears))
-            self._is_fatal = any(finding.fatal for finding in self.findings)
+            self._proof += 1
+        self.findings = tuple(ear_faults(self._recent, self._clear, self._ears))
+        self._is_fatal = any(finding.fatal for finding in self.findings)

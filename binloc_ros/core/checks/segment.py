@@ -41,7 +41,7 @@ def segment_samples(sample_rate: int) -> int:
     return FRAMES * round(sample_rate * FRAME_S)
 
 
-SPEECH_BAND = band(100, 3750)
+_SPEECH_BAND = band(100, 3750)
 _ABOVE_BASS = band(400, 3750)
 _PHASE_BAND = band(100, 1000)
 _UNSHADOWED = band(100, 350)
@@ -92,6 +92,11 @@ class Segment:
         """By how much the left ear is the louder, averaged over frequency."""
         ratio = (self.left[bins] + _TINY) / (self.right[bins] + _TINY)
         return 10 * float(np.log10(ratio).mean())
+
+    @cached_property
+    def powers(self) -> list[float]:
+        """Of the left ear, the right ear and their product, over the band of speech."""
+        return [float(x[_SPEECH_BAND].sum()) for x in (self.left, self.right, self.cross.real)]
 
     @cached_property
     def bass_level_db(self) -> float:

@@ -73,7 +73,7 @@ class FrontEnd:
         return np.concatenate(cleans), np.concatenate(healthy), tuple(latest.values())
 
     def _restart(self) -> None:
-        """The microphones are still the same, so what is known of their health is kept."""
+        self._health.doubt()
         self._ears.reset()
         self._origin_ns = 0  # When the first sample was, had none been lost since.
         self._samples = self._hops = 0

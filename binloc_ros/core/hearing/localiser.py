@@ -58,4 +58,6 @@ class Localiser:
         if not len(hops.samples):
             return NO_FRAMES
         probability, activity, count = self._listener.push(hops.samples)
-        return Frames(hops.stamp_ns, probability, activity * hops.healthy, count * hops.healthy)
+        activity *= hops.healthy
+        count *= hops.healthy
+        return Frames(hops.stamp_ns, probability, activity, count)
