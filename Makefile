@@ -3,29 +3,31 @@
 # ARGS goes to the program that a target runs.
 
 PYTHON ?= python3
-PYTHON_JAZZY ?= python3.12
+PYTHON_JAMMY ?= python3.10
+PYTHON_NOBLE ?= python3.12
 # Set `ISOLATE=` to let RViz and other ROS tools see the graph.
 ISOLATE ?= tools/isolated
 
 ifdef ROS_DISTRO
   VENV ?= .venv-sourced-$(ROS_DISTRO)
   VENV_OPTIONS := --system-site-packages
-  # The sourced messages were compiled against the system's numpy.
-  REQUIREMENTS ?= '.[test,dev]' numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')
+  REQUIREMENTS := '.[test,dev,robot]'
   ROS_GZ := $(wildcard $(addsuffix /lib/ros_gz_bridge,$(subst :, ,$(AMENT_PREFIX_PATH))))
 else
   VENV ?= .venv
-  REQUIREMENTS ?= '.[test,dev,kilted]'
+  REQUIREMENTS := '.[test,dev]' --requirement tools/wheels/kilted.txt
 endif
 
 RUN := $(VENV)/bin/in-venv
 PYTEST := python -m pytest --timeout 600
 WITH_GAZEBO := $(if $(ROS_GZ),,.gazebo/exposed/run)
-JAZZY := env -u ROS_DISTRO -u AMENT_PREFIX_PATH -u PYTHONPATH -u LD_LIBRARY_PATH \
-  $(MAKE) PYTHON=$(PYTHON_JAZZY) VENV=.venv-jazzy REQUIREMENTS="'.[test,jazzy]'"
+# Each Ubuntu's Python and ROS. Humble has no wheels, so Kilted's stand in.
+UBUNTU_22.04 = $(PYTHON_JAMMY) kilted
+UBUNTU_24.04 = $(PYTHON_NOBLE) jazzy
+UBUNTUS := 22.04 24.04
 
-.PHONY: demo gazebo bench endurance test lint test-nodes test-jazzy test-gazebo test-installs \
-  setup setup-tests setup-jazzy setup-gazebo help
+.PHONY: demo gazebo bench endurance test lint test-nodes test-ubuntu test-gazebo test-installs \
+  setup setup-tests setup-ubuntu setup-gazebo help
 
 demo: setup  ## The ROS graph on a simulated head, with a compass in the terminal
 	@$(ISOLATE) $(RUN) python -m binloc_ros.ros.demo $(ARGS)
@@ -55,8 +57,10 @@ lint: $(VENV)/.installed  ## Only lint and types
 test-nodes: setup-tests  ## Only the tests of the ROS nodes
 	$(ISOLATE) $(RUN) $(PYTEST) --numprocesses 2 --dist loadfile test/ros $(ARGS)
 
-test-jazzy:  ## The same on Jazzy's wheels, with Python 3.12 and numpy 1.26
-	+$(JAZZY) test-nodes
+test-ubuntu: $(UBUNTUS:%=test-ubuntu-%)  ## The robot's install, on likenesses of 22.04 and 24.04 (online)
+
+test-ubuntu-%: $(VENV)/.installed .ubuntu/%/setup.bash
+	$(RUN) python -m pytest --timeout 1200 --require pulseaudio -m ubuntu -k $* test/install $(ARGS)
 
 test-gazebo: setup setup-gazebo  ## The closed loop in a headless Gazebo
 	$(ISOLATE) $(RUN) $(WITH_GAZEBO) $(PYTEST) --require gazebo test/gazebo $(ARGS)
@@ -71,12 +75,11 @@ setup: $(addprefix $(VENV)/.built/,audio_common_msgs vision_msgs tf2_msgs)
 
 setup-tests: setup $(addprefix $(VENV)/.built/,audio_utils_msgs typed_audio)
 
-setup-jazzy:
-	+$(JAZZY) setup-tests
+setup-ubuntu: $(UBUNTUS:%=.ubuntu/%/setup.bash)
 
 setup-gazebo: $(WITH_GAZEBO)
 
-$(VENV)/.requirements: setup.py
+$(VENV)/.requirements: setup.py tools/wheels/kilted.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
 	$(VENV)/bin/python -m pip install --editable $(REQUIREMENTS)
 	@touch $@
@@ -97,3 +100,6 @@ $(VENV)/.built/typed_audio: | $(VENV)/.installed
 
 .gazebo/exposed/run: | $(VENV)/.installed
 	$(RUN) tools/install_gazebo "$(CURDIR)/.gazebo"
+
+.ubuntu/%/setup.bash: test/install/ubuntu/create test/install/ubuntu/%.txt $(wildcard tools/wheels/*)
+	$< $* $(UBUNTU_$*) $(@D)

@@ -26,19 +26,10 @@
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <exec_depend>python3-h5py</exec_depend>
-  <exec_depend>python3-joblib</exec_depend>
-  <exec_depend>python3-matplotlib</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-sklearn</exec_depend>
-  <exec_depend>python3-sounddevice-pip</exec_depend>
-  <exec_depend>python3-soundfile</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
+  <!-- Ubuntu's Python libraries are too old or missing. tools/install takes those in setup.py from PyPI. -->
+  <exec_depend>portaudio19-dev</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
 
-  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>
