@@ -229,8 +229,9 @@ while True:
 def test_the_other_audio_common_with_typed_arrays_is_heard(probe, speech_from, tmp_path):
     np.save(tmp_path / "speech.npy", ENCODERS["S16LE"](speech_from(30)))
     prefix = Path(sys.prefix, "typed_audio")
+    packages = sysconfig.get_path("purelib", vars={"base": prefix})
     overlay = {
-        "PYTHONPATH": sysconfig.get_path("purelib", vars={"base": prefix}),
+        "PYTHONPATH": f"{packages}:{os.environ.get('PYTHONPATH', '')}",
         "LD_LIBRARY_PATH": f"{prefix}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}",
     }
     driver = [sys.executable, "-c", TYPED_DRIVER, tmp_path / "speech.npy"]
