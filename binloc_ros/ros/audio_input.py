@@ -157,23 +157,25 @@ class _Rivals:
     """Finds two streams on one topic.
 
     Messages do not name their publisher, and the graph lists a killed one for 20 s more. So it is
-    asked only when a block begins well before the last has ended, as one of every two then does.
+    asked only when blocks keep beginning well before the last has ended, as every other then does.
     """
 
     def __init__(self, node: BinlocNode) -> None:
         self._node = node
         self.names: list[str] = []
-        self._end_ns = self._since_overlap_ns = 0
+        self._end_ns, self._since_overlap_ns = 0, _ALONE_NS
 
     def interleave(self, packet: AudioPacket, topic: str) -> bool:
         """Whether this block is among another publisher's."""
         self._since_overlap_ns += packet.duration_ns
-        if self._end_ns - packet.stamp_ns > 0.4 * packet.duration_ns:
+        overlaps = self._end_ns - packet.stamp_ns > 0.4 * packet.duration_ns
+        if self._since_overlap_ns > max(_ALONE_NS, 2 * packet.duration_ns):
+            self.names = []  # A single overlap is one stream that follows another.
+        elif overlaps:
             publishers = self._node.get_publishers_info_by_topic(topic)
             self.names = sorted(x.node_name for x in publishers) if len(publishers) > 1 else []
+        if overlaps:
             self._since_overlap_ns = 0
-        elif self._since_overlap_ns > _ALONE_NS:
-            self.names = []
         self._end_ns = packet.stamp_ns + packet.duration_ns
         return bool(self.names)
 

@@ -133,10 +133,10 @@ def test_two_publishers_are_named_and_neither_is_heard_until_one_stops(
 
     status = probe.wait_for_report("localiser", "more than one publisher", both)
     assert status.level == DiagnosticStatus.ERROR and probe.node.get_name() in status.message
-    assert len(posteriors) <= 2
+    assert len(posteriors) <= 4  # Those before the second overlap.
     end_ns = send(ours, speech_from(-40, seconds=3.2), next(stamps))
     probe.wait_until(lambda: len(posteriors) > 50 and reach(posteriors, end_ns))
-    assert lateral_deg(posteriors[2:]) == pytest.approx(-40, abs=6)
+    assert lateral_deg(posteriors[4:]) == pytest.approx(-40, abs=6)
 
 
 def test_an_info_latched_before_the_node_started_is_found(probe, speech_from):
