@@ -35,9 +35,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     # numba renews a cached kernel only when its own file changes, though it draws on those beside
-    # it and beside this one. With their checksums in its name, an upgrade never runs stale code.
-    for file in function.__code__.co_filename, __file__:
-        function.__qualname__ += _checksum(Path(file).parent)
+    # it, on core's and on the layers. With their checksums in its name, it never runs stale code.
+    core = Path(__file__).parent
+    for folder in Path(function.__code__.co_filename).parent, core, core / "network":
+        function.__qualname__ += _checksum(folder)
     compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)

@@ -16,7 +16,8 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.files import existing_file
 
-FORMAT = 1
+FORMAT = 2
+"""Files in format 1 open too."""
 SHIPPED = ("default", "gmm")
 MAX_BYTES = 64_000_000
 """The limit on a model file, both packed and unpacked."""
@@ -73,7 +74,7 @@ def _read(path: Path) -> TrainedModel:
         arrays = {name: np.asarray(array) for name, array in file.items()}
     header = json.loads(str(arrays.pop(_HEADER)))
     kind = header["kind"]
-    if header["format"] != FORMAT or kind not in _KINDS:
+    if header["format"] not in (1, FORMAT) or kind not in _KINDS:
         raise BinlocError(
             f"{path} holds a {kind} model in format {header['format']}, which this version of "
             "binloc_ros cannot read: upgrade it, or make the model again"
@@ -81,6 +82,10 @@ def _read(path: Path) -> TrainedModel:
     for name, array in arrays.items():
         if array.dtype.kind == "f" and not np.isfinite(array).all():
             raise ValueError(f"{name} is not finite")
+    if (kind, header["format"]) == ("network", 1):
+        from binloc_ros.io.model_format_1 import upgraded
+
+        arrays = upgraded(arrays)
     model = _model_class(kind).from_arrays(arrays)
     return TrainedModel(model, _ears(header["ears"]), dict(header["training"]))
 

@@ -2,23 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from numba import njit
 
 from binloc_ros import Localiser
 from binloc_ros.core.angles import AZIMUTHS, lateral, wrap
-from binloc_ros.core.hearing.dense import PANEL, dense, pack
 from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.network import NetworkModel
-from binloc_ros.core.hearing.spectral_cues import SpectralCues
+from binloc_ros.core.hearing.network_layers import Widths
+from binloc_ros.core.hearing.spectra import Spectra
+from binloc_ros.core.hearing.spectral_cues import BAND_BINS, BAND_INPUTS, BANDS, SpectralCues
 from binloc_ros.io.audio import resample
 from binloc_ros.io.models import load_model, models_dir
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head
-
-compiled_dense = njit(dense)
 
 
 @pytest.fixture(scope="module")
@@ -38,48 +34,56 @@ def laterals_deg(model, samples, sample_rate=16000):
     return np.sort(np.degrees(lateral(model.directions(frames, np.zeros(len(frames)), None))))
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.integers(1, 3), st.integers(1, 40), st.integers(1, 3), st.integers(0, 9))
-def test_dense_layer_is_a_matrix_product(groups, inputs, panels, rows):
-    rng = np.random.default_rng(0)
-    weight = rng.standard_normal((groups, inputs, panels * PANEL), np.float32)
-    bias = rng.standard_normal((groups, panels * PANEL), np.float32)
-    x = rng.standard_normal((rows, groups, inputs), np.float32)
-    y = np.empty((rows, *bias.shape), np.float32)
-    shape = np.array([0, *weight.shape])
-    compiled_dense(pack(weight, bias), shape, x.ravel(), groups * inputs, rows, y.ravel())
-    np.testing.assert_allclose(y, np.einsum("rgi,gio->rgo", x, weight) + bias, atol=1e-4)
-
-
 @pytest.mark.torch
-@pytest.mark.parametrize("parity", [0, 1])
-def test_compiled_network_agrees_with_torch(network, parity):
+@pytest.mark.parametrize("widths", [Widths(), Widths(16, 32, 48, 16, 64, 80)])
+def test_compiled_network_agrees_with_torch_at_any_width(network, widths):
     import torch
 
-    from binloc_ros.training.network.architecture import Network
+    from binloc_ros.training.network.architecture import Network, initial_weights
+    from binloc_ros.training.network.examples import as_tensors
 
-    samples = talking(40, -110)
-    bands, votes = SpectralCues(network.expected, familiar=True).push(samples)
-    bands, votes = torch.tensor(bands[parity::2]), torch.tensor(votes[parity::2])
-    expected, _ = Network(network.weights)(bands.transpose(0, 1)[:, :, None], votes[:, None])
-    logits = network.listener().logits(samples)[parity::2]
-    np.testing.assert_allclose(logits, expected[:, 0].detach(), atol=0.02)
+    rng, samples = np.random.default_rng(0), talking(40, -110)
+    weights = {
+        name: weight + np.float32(0.06) * rng.standard_normal(weight.shape, np.float32)
+        for name, weight in initial_weights(widths, rng).items()
+    }
+    cues = SpectralCues(network.expected, familiar=True).push(Spectra().push(samples))
+    expected, *_ = Network(weights)(
+        *(torch.tensor(part.copy())[:, None] for part in as_tensors(cues))
+    )
+    logits = replace(network, weights=weights).listener().logits(samples)
+    assert logits.std(0).mean() > 0.05
+    np.testing.assert_allclose(logits, expected[:, 0].detach(), atol=0.005)
+
+
+def test_a_steady_note_is_told_from_a_glide_and_from_noise(network):
+    def steadiness(mono):
+        samples = spatialise(demo_head(), mono, 0.5)
+        cues = SpectralCues(network.expected, familiar=True).push(Spectra().push(samples))
+        return cues.bands.reshape(-1, BANDS, BAND_INPUTS // BAND_BINS, BAND_BINS)[-1, 2, -2:, 3]
+
+    time = np.arange(-4000, 0) / 16000
+    note, rising, falling = (
+        steadiness(np.sin(2 * np.pi * (1000 * time + slope * time**2))) for slope in (0, 250, -250)
+    )
+    assert note[0] > rising[0] > steadiness(np.random.default_rng(0).standard_normal(4000))[0]
+    assert rising[1] > abs(note[1]) + 0.5 and falling[1] < -0.5
 
 
 def test_later_audio_does_not_change_earlier_frames(network):
     samples = talking(40)
     changed = np.vstack([samples[:16000], talking(-70)[16000:]])
     first, second = (network.listener().logits(each) for each in (samples, changed))
-    np.testing.assert_array_equal(first[:100], second[:100])
-    assert not np.allclose(first[100], second[100])
+    np.testing.assert_array_equal(first[:50], second[:50])
+    assert not np.allclose(first[50], second[50])
 
 
 @pytest.mark.parametrize("hops", [1, 3, 4, 17])
-def test_block_size_does_not_change_the_logits(network, hops):
+def test_block_size_does_not_change_the_posterior(network, hops):
     samples, listener = np.tile(talking(40, -110), (2, 1)), network.listener()
     blocks = np.split(samples, range(160 * hops, len(samples), 160 * hops))
-    streamed = np.concatenate([listener.logits(block) for block in blocks])
-    np.testing.assert_array_equal(streamed, network.listener().logits(samples))
+    streamed = np.concatenate([listener.push(block)[0] for block in blocks])
+    np.testing.assert_array_equal(streamed, network.listener().push(samples)[0])
 
 
 @pytest.mark.parametrize("gain", [1e-3, 1e4])

@@ -8,16 +8,20 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS, mirror
 from binloc_ros.core.frames import HOP_SAMPLES, Frames
-from binloc_ros.core.hearing import network_layers, pursuit
-from binloc_ros.core.hearing.spectral_cues import SpectralCues
+from binloc_ros.core.hearing import pursuit
+from binloc_ros.core.hearing.network_layers import Forward, Widths
+from binloc_ros.core.hearing.spectra import Spectra
+from binloc_ros.core.hearing.spectral_cues import STRIDE, SpectralCues
 from binloc_ros.core.hearing.votes import BINS, LANES, LATERAL_COUNT, LATERALS, expected_cues
 from binloc_ros.core.kernels import kernel
 
 if TYPE_CHECKING:
     from binloc_ros.core.head import Head
 
-_SHAPES = network_layers.SHAPES | {"expected": (BINS, 3, LANES), "side_trust": (), "familiar": ()}
-_LONGEST_PUSH = network_layers.MOST_FRAMES * HOP_SAMPLES
+_ABOUT_THE_HEAD = {"expected": (BINS, 3, LANES), "side_trust": (), "familiar": ()}
+_LONGEST_PUSH = 64 * HOP_SAMPLES
+"""Longer blocks are cut up, so that their cues stay in the processor's cache."""
+_NOBODY = -30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +41,12 @@ class NetworkModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "NetworkModel":
         """The inverse of `to_arrays`."""
-        for name, shape in _SHAPES.items():
+        shapes = Widths.of(arrays).shapes() | _ABOUT_THE_HEAD
+        for name, shape in shapes.items():
             if arrays[name].shape != shape:
                 raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shape}")
-        weights = {name: np.array(arrays[name], np.float32, order="C") for name in _SHAPES}
-        expected, trust, familiar = map(weights.pop, ("expected", "side_trust", "familiar"))
+        weights = {name: np.array(arrays[name], np.float32, order="C") for name in shapes}
+        expected, trust, familiar = map(weights.pop, _ABOUT_THE_HEAD)
         return cls(weights, expected, float(trust), bool(familiar))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -75,33 +80,38 @@ class NetworkModel:
 
 
 class NetworkListener:
-    """The network and its memory of one stream."""
+    """The network and its memory of one stream. A step's answer stands until the next step's."""
 
     def __init__(self, model: NetworkModel) -> None:
+        self._spectra = Spectra()
         self._cues = SpectralCues(model.expected, familiar=model.familiar)
-        self._layers = network_layers.Layers(model.weights)
+        self._forward = Forward(model.weights)
         self._side_trust = model.side_trust
+        self.reset()
         self.push(np.empty((0, 2), np.float32))
 
     def reset(self) -> None:
         """Forget all audio so far."""
-        self._cues.reset()
-        self._layers.reset()
+        for stage in self._spectra, self._cues, self._forward:
+            stage.reset()
+        self._standing = np.zeros((2, LATERAL_COUNT), np.float32)
+        self._standing[0] = _NOBODY
 
     def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Probability, activity and count for each hop."""
+        frames, heard = len(hops) // HOP_SAMPLES, self._cues.frames
+        probability = np.empty((frames, AZIMUTH_COUNT), np.float32)
+        activity, count = np.empty(frames, np.float32), np.empty(frames, np.float32)
         logits = self.logits(hops)
-        probability = np.empty((len(logits), AZIMUTH_COUNT), np.float32)
-        activity, count = np.empty(len(logits), np.float32), np.empty(len(logits), np.float32)
-        _unfold(logits, self._side_trust, probability, activity, count)
+        _unfold(logits, self._standing, heard, self._side_trust, probability, activity, count)
         return probability, activity, count
 
     def logits(self, hops: np.ndarray) -> np.ndarray:
-        """[hops, 2, LATERAL_COUNT]: of a talker at each lateral angle, and of the front."""
+        """[steps, 2, LATERAL_COUNT]: of a talker at each lateral angle, and of the front."""
         if len(hops) > _LONGEST_PUSH:
             pieces = np.split(hops, range(_LONGEST_PUSH, len(hops), _LONGEST_PUSH))
             return np.concatenate([self.logits(piece) for piece in pieces])
-        return self._layers.push(*self._cues.push(hops))
+        return self._forward.push(self._cues.push(self._spectra.push(hops)))
 
 
 _FRONT = np.searchsorted(AZIMUTHS, LATERALS - 1e-6)
@@ -111,6 +121,8 @@ _BACK = np.searchsorted(AZIMUTHS, mirror(LATERALS) - 1e-6)
 @kernel
 def _unfold(
     logits: np.ndarray,
+    standing: np.ndarray,
+    heard: int,
     side_trust: float,
     probability: np.ndarray,
     activity: np.ndarray,
@@ -118,11 +130,15 @@ def _unfold(
 ) -> None:
     """Share each lateral angle's talker between its two azimuths."""
     one, limit, trust = np.float32(1), np.float32(30), np.float32(side_trust)
-    for frame in range(len(logits)):
+    for frame in range(len(count)):
+        if (heard + frame + 1) % STRIDE == 0:
+            for output in range(2):
+                for angle in range(LATERAL_COUNT):
+                    standing[output, angle] = logits[frame // STRIDE, output, angle]
         total = np.float32(0)
         for angle in range(LATERAL_COUNT):
-            present = one / (one + np.exp(min(-logits[frame, 0, angle], limit)))
-            in_front = one / (one + np.exp(min(-logits[frame, 1, angle] * trust, limit)))
+            present = one / (one + np.exp(min(-standing[0, angle], limit)))
+            in_front = one / (one + np.exp(min(-standing[1, angle] * trust, limit)))
             probability[frame, _FRONT[angle]] = 0
             probability[frame, _BACK[angle]] = present * (one - in_front)
             probability[frame, _FRONT[angle]] += present * in_front

@@ -1,27 +1,31 @@
-"""What the network hears: nine cues for each 50 Hz bin of a 20 ms spectrum, and its votes.
+"""What the network hears: cues for each 50 Hz bin of the spectra, and their votes for each angle.
 
 Every cue is a ratio, so the level of the input does not matter. The binaural cues are weighted
 toward onsets, where the direct sound has not yet been joined by its reflections.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from binloc_ros.core.frames import FRAME_SAMPLES, HOP_SAMPLES
-from binloc_ros.core.hearing.votes import BINS, COUNT, LATERAL_COUNT, VOTES, vote
+from binloc_ros.core.hearing import votes as voting
+from binloc_ros.core.hearing.votes import BINS, LANES, VOTE_BANDS, VOTES
 from binloc_ros.core.kernels import Record, aligned_zeros, kernel, subroutine
 
+STRIDE = 2
+"""Frames in one step of the network."""
 BANDS = 20
 BAND_BINS = BINS // BANDS
 
-CUES = ("cos", "sin", "level_difference", "onset", "novelty", "shape", "cos~", "sin~", "level~")
-"""Phase and level between the ears; level against the last 30 ms, the last second and the other
-bins; then the first three again, smoothed over 60 ms."""
-_CUE_COUNT = len(CUES)
-_REPEATED = 4
-BAND_INPUTS = (_CUE_COUNT + _REPEATED) * BAND_BINS
-"""A band's input is its cues, then the first four of the frame before."""
+# Each bin's cues, in the order in which a band holds them.
+_PHASE_AND_LEVEL = 0  # Between the ears: the phase's cosine and sine, and the level.
+_ONSET, _NOVELTY, _SHAPE = 3, 4, 5  # Level against the last 30 ms, the last second and other bins.
+_SMOOTHED = 6  # The first three again, over 60 ms.
+_EARLIER = 9  # The first four, of the frame before.
+_STEADY, _GLIDE = 13, 14  # Whether a tone keeps its frequency, and how it moves, over 60 ms.
+_CUE_COUNT = 15
+BAND_INPUTS = _CUE_COUNT * BAND_BINS
 
-_WINDOW = np.hanning(FRAME_SAMPLES + 1)[:-1]
 _RECENT_RATE, _USUAL_RATE, _SMOOTHING_RATE = 0.35, 0.01, 0.16
 _DYNAMIC_RANGE = 1e-6
 """Bins this far below the frame's mean power hold leakage, not sound."""
@@ -29,20 +33,32 @@ _SILENCE = 1e-20
 
 _SPECTRUM = np.dtype(
     [  # A row of bins for each thing that is known of the latest frame.
+        ("ears", "f4", (2, 4, BINS)),  # Real and imaginary parts at each ear; then those before.
         ("left", "f4", BINS),  # Each ear's power.
         ("right", "f4", BINS),
         ("level", "f4", BINS),  # The fourth root of their sum: nearly a logarithm, and far cheaper.
+        ("earlier_level", "f4", BINS),
         ("recent", "f4", BINS),  # Its running means.
         ("usual", "f4", BINS),
         ("weight", "f4", BINS),  # From 0 to 2, by how much of an onset it is.
-        ("ballot", "f4", (6, BINS)),
-        ("cues", "f4", (_CUE_COUNT + _REPEATED, BINS)),
+        ("advance", "f4", (2, BINS)),  # How far the phase moved from the frame before.
+        ("cues", "f4", (_CUE_COUNT, BINS)),
+        ("ballot", voting.BALLOT),
     ]
 )
 
 
+class Cues(NamedTuple):
+    """The network's input for some steps, in float32."""
+
+    bands: np.ndarray
+    """[steps * BANDS * BAND_INPUTS]"""
+    votes: np.ndarray
+    """[steps, VOTES + VOTE_BANDS, LANES]; see `votes.count`."""
+
+
 class SpectralCues:
-    """Turns whole hops of 16 kHz audio into the network's input.
+    """Turns `Spectra` into the network's input.
 
     `expected` is the head's table of `votes.expected_cues`. The bands' binaural cues mean something
     only on the kind of head that the network learnt; unless it is `familiar`, they are zero.
@@ -51,102 +67,82 @@ class SpectralCues:
     def __init__(self, expected: np.ndarray, *, familiar: bool) -> None:
         self._expected = expected
         self._binaural = float(familiar)
-        self._room = _room(0)
         self.reset()
 
     def reset(self) -> None:
-        """Forget all audio so far."""
-        self._last_hop = np.zeros((HOP_SAMPLES, 2), np.float32)
-        self._latest, self._count = aligned_zeros(1, _SPECTRUM), aligned_zeros(1, COUNT)
-        self._heard = 0
+        """Forget all frames so far."""
+        self._latest = aligned_zeros(1, _SPECTRUM)
+        self._latest["ballot"]["expected"] = self._expected
+        self.frames = 0
+        """How many have been heard."""
 
-    def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Bands [hops, BANDS, BAND_INPUTS] and votes [hops, LATERAL_COUNT, VOTES], in float32.
-
-        The next push may overwrite them.
-        """
-        frames = len(hops) // HOP_SAMPLES
-        if frames != len(self._room[0]):
-            self._room = _room(frames)
-        windowed, ballots, bands, votes = self._room
-        _window(hops, self._last_hop, windowed)
-        _describe(np.fft.rfft(windowed), self._binaural, self._heard, self._latest, bands, ballots)
-        vote(ballots, self._expected, self._count, votes)
-        self._heard += frames
-        return bands, votes
-
-
-def _room(frames: int) -> tuple[np.ndarray, ...]:
-    shapes = (6, BINS), (BANDS, BAND_INPUTS), (LATERAL_COUNT, VOTES)
-    cues = (np.empty((frames, *shape), np.float32) for shape in shapes)
-    return np.empty((frames, 2, FRAME_SAMPLES)), *cues
-
-
-@kernel
-def _window(hops: np.ndarray, last: np.ndarray, out: np.ndarray) -> None:
-    for frame in range(len(out)):
-        for ear in range(2):
-            for i in range(HOP_SAMPLES):
-                sample = hops[frame * HOP_SAMPLES + i, ear]
-                out[frame, ear, i] = last[i, ear] * _WINDOW[i]
-                out[frame, ear, HOP_SAMPLES + i] = sample * _WINDOW[HOP_SAMPLES + i]
-                last[i, ear] = sample
+    def push(self, spectra: np.ndarray) -> Cues:
+        """The steps that these frames complete."""
+        steps = (self.frames % STRIDE + len(spectra)) // STRIDE
+        cues = Cues(
+            np.empty(steps * BANDS * BAND_INPUTS, np.float32),
+            np.empty((steps, VOTES + VOTE_BANDS, LANES), np.float32),
+        )
+        _describe(spectra, self._binaural, self.frames, self._latest, *cues)
+        self.frames += len(spectra)
+        return cues
 
 
 @kernel
 def _describe(
-    spectra: np.ndarray,
-    binaural: float,
-    heard: int,
-    latest: np.ndarray,
-    bands: np.ndarray,
-    ballots: np.ndarray,
-) -> None:
+    spectra: np.ndarray, binaural: float, heard: int, latest: np.ndarray, bands: np.ndarray,
+    votes: np.ndarray,
+) -> None:  # fmt: skip
     """The frames that follow `heard` others, the last of which is `latest`."""
-    now = latest[0]
+    now, step = latest[0], 0
     for frame in range(len(spectra)):
-        for cue in range(_REPEATED):
+        for cue in range(4):
             for k in range(BINS):
-                now.cues[_CUE_COUNT + cue, k] = now.cues[cue, k]
+                now.cues[_EARLIER + cue, k] = now.cues[cue, k]
         floor = _measure(spectra[frame], now)
         _compare_levels(now, floor, heard + frame)
         _compare_ears(now, floor, np.float32(binaural))
-        for row in range(6):
-            for k in range(BINS):
-                ballots[frame, row, k] = now.ballot[row, k]
-        for band in range(BANDS):
-            for cue in range(_CUE_COUNT + _REPEATED):
-                for k in range(BAND_BINS):
-                    bands[frame, band, cue * BAND_BINS + k] = now.cues[cue, band * BAND_BINS + k]
+        _follow_tones(now)
+        voting.cast(now.ballot)
+        if (heard + frame + 1) % STRIDE == 0:
+            voting.count(now.ballot, votes[step])
+            for band in range(BANDS):
+                out = bands[(step * BANDS + band) * BAND_INPUTS :]
+                for cue in range(_CUE_COUNT):
+                    for k in range(BAND_BINS):
+                        out[cue * BAND_BINS + k] = now.cues[cue, band * BAND_BINS + k]
+            step += 1
 
 
 @subroutine
 def _measure(spectrum: np.ndarray, now: Record) -> np.float32:
-    """Each ear's power and their cross-spectrum. Returns the power that counts as nothing."""
-    total = np.float32(0)
-    # A Hann window leaks a DC offset into the first bin and no other.
-    spectrum[0, 1] += 0.5 * spectrum[0, 0]
-    spectrum[1, 1] += 0.5 * spectrum[1, 0]
+    """Keep the bins, and each ear's power. Returns the power that counts as nothing."""
+    ears, total = now.ears, np.float32(0)
+    for ear in range(2):
+        for k in range(BINS):
+            ears[ear, 2, k], ears[ear, 3, k] = ears[ear, 0, k], ears[ear, 1, k]
+            ears[ear, 0, k], ears[ear, 1, k] = spectrum[ear, k + 1].real, spectrum[ear, k + 1].imag
+        # A Hann window leaks a DC offset into the first bin and no other.
+        ears[ear, 0, 0] = spectrum[ear, 1].real + 0.5 * spectrum[ear, 0].real
     for k in range(BINS):
-        left, right = spectrum[0, k + 1], spectrum[1, k + 1]
-        now.left[k] = left.real * left.real + left.imag * left.imag
-        now.right[k] = right.real * right.real + right.imag * right.imag
-        now.ballot[0, k] = left.real * right.real + left.imag * right.imag
-        now.ballot[1, k] = left.imag * right.real - left.real * right.imag
+        now.left[k] = ears[0, 0, k] * ears[0, 0, k] + ears[0, 1, k] * ears[0, 1, k]
+        now.right[k] = ears[1, 0, k] * ears[1, 0, k] + ears[1, 1, k] * ears[1, 1, k]
         total += now.left[k] + now.right[k]
     return np.float32(total * _DYNAMIC_RANGE / BINS + _SILENCE)
 
 
 @subroutine
 def _compare_levels(now: Record, floor: float, heard: int) -> None:
-    """Onset, novelty and shape, and the weights that follow from them."""
+    """Onset, novelty, shape and peakiness, and the weights that follow from them."""
     f32 = np.float32
-    level, recent, usual, cues, ballot = now.level, now.recent, now.usual, now.cues, now.ballot
+    level, recent, usual, cues = now.level, now.recent, now.usual, now.cues
+    weights = now.ballot.weights
     recent_rate = f32(max(_RECENT_RATE, 1 / (heard + 1)))
     usual_rate = f32(max(_USUAL_RATE, 1 / (heard + 1)))
     trust = f32(heard > 0)  # The first frame has nothing to compare with but itself.
     overall = f32(0)
     for k in range(BINS):
+        now.earlier_level[k] = level[k]
         level[k] = np.sqrt(np.sqrt(now.left[k] + now.right[k] + floor))
         usual[k] += usual_rate * (level[k] - usual[k])
         overall += usual[k] * f32(1 / BINS)
@@ -156,24 +152,61 @@ def _compare_levels(now: Record, floor: float, heard: int) -> None:
         shape = f32(2) * (level[k] - overall) / (level[k] + overall)
         recent[k] += recent_rate * (level[k] - recent[k])
         now.weight[k] = weight = f32(1) + onset / np.sqrt(f32(0.25) + onset * onset)
-        cues[3, k], cues[4, k], cues[5, k] = onset, novelty, shape
-        ballot[3, k] = f32(0.25) * weight * weight * weight * weight
-        ballot[4, k], ballot[5, k] = weight * max(f32(0), novelty + f32(0.5)), shape
+        cues[_ONSET, k], cues[_NOVELTY, k], cues[_SHAPE, k] = onset, novelty, shape
+        weights[voting.ONSETS, k] = at_onset = f32(0.25) * weight * weight * weight * weight
+        weights[voting.SALIENT, k] = salience = weight * max(f32(0), novelty + f32(0.5))
+        weights[voting.ONSET_LEVEL, k], weights[voting.LEVEL, k] = (
+            at_onset * shape,
+            salience * shape,
+        )
+    for k in range(BINS - 4):  # The harmonics of a high pitch stand above the bins beside them.
+        middle, beside = level[k + 2], f32(0.5) * (level[k] + level[k + 4])
+        peak = f32(4) * (middle - beside) / (middle + beside)
+        weights[voting.PEAK, k + 2] = weights[voting.SALIENT, k + 2] * peak
 
 
 @subroutine
 def _compare_ears(now: Record, floor: float, binaural: float) -> None:
     """The phase and the level between the ears, as they are and smoothed."""
-    f32, cues, ballot = np.float32, now.cues, now.ballot
+    f32, cues, ears, between = np.float32, now.cues, now.ears, now.ballot.between
     for k in range(BINS):
         left, right = np.sqrt(now.left[k] + floor), np.sqrt(now.right[k] + floor)
-        ballot[0, k] /= left * right
-        ballot[1, k] /= left * right
+        scale = f32(1) / (left * right)
+        between[0, k] = (ears[0, 0, k] * ears[1, 0, k] + ears[0, 1, k] * ears[1, 1, k]) * scale
+        between[1, k] = (ears[0, 1, k] * ears[1, 0, k] - ears[0, 0, k] * ears[1, 1, k]) * scale
         left, right = np.sqrt(left), np.sqrt(right)
-        ballot[2, k] = f32(3) * (left - right) / (left + right)
+        between[2, k] = f32(3) * (left - right) / (left + right)
     for cue in range(3):
         for k in range(BINS):
-            cues[cue, k] = binaural * now.weight[k] * ballot[cue, k]
-            # The tiny constant keeps digital silence from decaying into slow denormals.
-            change = f32(1.5) * cues[cue, k] + f32(1e-9) - cues[6 + cue, k]
-            cues[6 + cue, k] += f32(_SMOOTHING_RATE) * change
+            cues[_PHASE_AND_LEVEL + cue, k] = value = binaural * now.weight[k] * between[cue, k]
+            cues[_SMOOTHED + cue, k] = _smoothed(cues[_SMOOTHED + cue, k], value)
+
+
+@subroutine
+def _follow_tones(now: Record) -> None:
+    """A note's phase advances alike from frame to frame. A voice's glides, and noise's jumps."""
+    f32, cues, ears, advance = np.float32, now.cues, now.ears, now.advance
+    weights = now.ballot.weights
+    for k in range(BINS):
+        real = imag = f32(0)
+        for ear in range(2):
+            real += ears[ear, 0, k] * ears[ear, 2, k] + ears[ear, 1, k] * ears[ear, 3, k]
+            imag += ears[ear, 1, k] * ears[ear, 2, k] - ears[ear, 0, k] * ears[ear, 3, k]
+        both = now.level[k] * now.earlier_level[k]
+        scale = f32(1) / (both * both + f32(_SILENCE))
+        real, imag = real * scale, imag * scale
+        same = max(real * advance[0, k] + imag * advance[1, k], f32(0))
+        steady = f32(2) * (same * same) * (same * same) - f32(0.5)
+        glide = f32(3) * same * (imag * advance[0, k] - real * advance[1, k])
+        advance[0, k], advance[1, k] = real, imag
+        weights[voting.STEADY, k] = weights[voting.SALIENT, k] * steady
+        weights[voting.GLIDE, k] = weights[voting.SALIENT, k] * glide
+        cues[_STEADY, k] = _smoothed(cues[_STEADY, k], steady)
+        cues[_GLIDE, k] = _smoothed(cues[_GLIDE, k], glide)
+
+
+@subroutine
+def _smoothed(mean: np.float32, value: np.float32) -> np.float32:
+    """The tiny constant keeps digital silence from decaying into slow denormals."""
+    f32 = np.float32
+    return mean + f32(_SMOOTHING_RATE) * (f32(1.5) * value + f32(1e-9) - mean)

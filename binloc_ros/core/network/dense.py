@@ -23,47 +23,48 @@ def pack(weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
 
 @subroutine
 def dense(
-    weights: np.ndarray, shape: np.ndarray, x: np.ndarray, stride: int, rows: int, y: np.ndarray
-) -> None:
+    weights: np.ndarray, shape: np.ndarray, x: np.ndarray, stride: int, gap: int, rows: int,
+    y: np.ndarray,
+) -> None:  # fmt: skip
     """y[row, group] = x[row, group] @ weight[group] + bias[group], on flat float32 arrays.
 
     `shape` holds the layer's offset in `weights`, its groups, inputs and outputs. Rows of `x` start
-    `stride` apart; where they overlap, the layer is a convolution.
+    `stride` apart, and a row's inputs lie `gap` apart. Where rows overlap, it is a convolution.
     """
     at, groups, inputs, outputs = shape[0], shape[1], shape[2], shape[3]
     width, size = groups * outputs, (inputs + 1) * PANEL
     for column in range(0, width, PANEL):
-        panel, start = at + column // PANEL * size, column // outputs * inputs
+        panel, start = at + column // PANEL * size, column // outputs * inputs * gap
         for row in range(0, rows - 3, 4):
             x_at, y_at = row * stride + start, row * width + column
-            _four(inputs, weights, panel, 0, x, x_at, stride, y, y_at, width)
+            _four(inputs, gap, weights, panel, 0, x, x_at, stride, y, y_at, width)
     # Alone, a panel of one row would wait on its own sums. The last may pair with itself.
     for column in range(0, width, 2 * PANEL):
-        panel, start = at + column // PANEL * size, column // outputs * inputs
+        panel, start = at + column // PANEL * size, column // outputs * inputs * gap
         step = column + PANEL < width
-        x_step = (column + step * PANEL) // outputs * inputs - start
+        x_step = (column + step * PANEL) // outputs * inputs * gap - start
         for row in range(rows - rows % 4, rows):
             x_at, y_at = row * stride + start, row * width + column
-            _two(inputs, weights, panel, step * size, x, x_at, x_step, y, y_at, step * PANEL)
+            _two(inputs, gap, weights, panel, step * size, x, x_at, x_step, y, y_at, step * PANEL)
 
 
 def _tile(count: int) -> Any:
     """`count` products of a row and a panel, with their sums held in vector registers.
 
-    After the number of inputs come the weights, x and y, each with a start and a step. numba will
-    not arrange this from a plain loop, which runs at half the speed. The vectors are LLVM's, so
-    they suit any processor.
+    After the number of inputs and their gap come the weights, x and y, each with a start and a
+    step. numba will not arrange this from a plain loop, which runs at half the speed. The vectors
+    are LLVM's, so they suit any processor.
     """
     vector = ir.VectorType(ir.FloatType(), PANEL)
     fuse = ("contract",)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        inputs, weights, x, y = args[0], args[1:4], args[4:7], args[7:]
+        (inputs, gap), weights, x, y = args[:2], args[2:5], args[5:8], args[8:]
         number = inputs.type
 
         def address(operand: Any, product: int, offset: Any) -> Any:
             array, start, step = operand
-            data = context.make_array(signature.args[1])(context, builder, array).data
+            data = context.make_array(signature.args[2])(context, builder, array).data
             start = builder.add(start, builder.mul(number(product), step))
             return builder.gep(data, [builder.add(start, offset)])
 
@@ -81,7 +82,7 @@ def _tile(count: int) -> Any:
             line = builder.add(loop.index, number(1))
             for i, total in enumerate(sums):
                 weight = builder.load(panel(weights, i, line), align=4)
-                value = splat(builder.load(address(x, i, loop.index)))
+                value = splat(builder.load(address(x, i, builder.mul(loop.index, gap))))
                 term = builder.fmul(value, weight, flags=fuse)
                 builder.store(builder.fadd(builder.load(total), term, flags=fuse), total)
         for i, total in enumerate(sums):
@@ -89,9 +90,11 @@ def _tile(count: int) -> Any:
 
     @intrinsic
     def tile(
-        _: Any, n: Any, w: Any, k: Any, dk: Any, x: Any, i: Any, di: Any, y: Any, j: Any, dj: Any
-    ) -> Any:
-        return types.void(types.intp, *(types.float32[::1], types.intp, types.intp) * 3), generate
+        _: Any, n: Any, gap: Any, w: Any, k: Any, dk: Any, x: Any, i: Any, di: Any, y: Any, j: Any,
+        dj: Any,
+    ) -> Any:  # fmt: skip
+        operand = types.float32[::1], types.intp, types.intp
+        return types.void(types.intp, types.intp, *operand * 3), generate
 
     return tile
 

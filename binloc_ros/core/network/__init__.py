@@ -1,0 +1,1 @@
+"""The one runner of every trained network: a few kinds of layer, of any width."""
