@@ -1,26 +1,62 @@
-"""Mono sounds to two ears: at once for a still source, or hop by hop for moving ones."""
-
-from functools import lru_cache
+"""Mono sounds to two ears, for the simulator, the evaluation and training alike."""
 
 import numpy as np
 from scipy import fft
 
-from binloc_ros.core.angles import mirror, wrap
-from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.head import Head
-from binloc_ros.core.kernels import kernel
+from binloc_ros.sim.convolver import Convolver, partition
+from binloc_ros.sim.head_filters import HeadFilters
+from binloc_ros.sim.room import Reflections
+from binloc_ros.sim.scene import Room
 
-FADE_IN = (np.sin(np.pi / 2 * (np.arange(HOP_SAMPLES) + 0.5) / HOP_SAMPLES) ** 2).astype(np.float32)
-"""Whatever changes from one hop to the next is cross-faded with this, so nothing clicks."""
+NEAREST_M = 0.2
 
-_BINS = HOP_SAMPLES + 1
-_FURTHEST_MEASUREMENT = np.radians(30.0)
-_SECTOR = 10
+
+class Renderer:
+    """One source as a head hears it, while either moves. It is `height_m` above the ears."""
+
+    def __init__(
+        self,
+        head: HeadFilters,
+        room: Room | None,
+        random: np.random.Generator,
+        height_m: float = 0.0,
+    ) -> None:
+        self._head, self._height_m = head, height_m
+        self._room = Reflections(room, head) if room else None
+        self._taps = max(head.table.shape[-1], self._room.taps if self._room else 0)
+        tail = self._room.tail(random) if self._room else np.zeros((2, 1))
+        self._convolver = Convolver(self._taps, tail)
+        self._poses, self._filters = np.empty(0), np.empty(0)
+
+    def push(self, signal: np.ndarray, position: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+        """float32 [n, 2], given `signal` [n] as it would be heard at 1 m.
+
+        `position` [hops + 1] is x + iy from the head, in metres, and `yaw` [hops + 1] is where the
+        nose points, both at the edges of the hops.
+        """
+        if self._convolver.is_silent and not signal.any():
+            return np.zeros((len(signal), 2), np.float32)
+        poses = np.stack([position, yaw], 1)
+        is_new = np.concatenate([[True], (poses[1:] != poses[:-1]).any(1)])
+        if not np.array_equal(poses := poses[is_new], self._poses):
+            self._poses = poses
+            self._filters = partition(self._responses(position[is_new], yaw[is_new]))
+        return self._convolver.push(signal, self._filters, is_new.cumsum() - 1)
+
+    def _responses(self, position: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+        """[poses, 2, taps]: the direct sound and the early reflections."""
+        seen = np.maximum(np.abs(position), NEAREST_M) * np.exp(1j * (np.angle(position) - yaw))
+        direct = self._head.direct(seen, self._height_m)
+        responses = np.zeros((len(yaw), 2, self._taps), np.float32)
+        responses[..., : direct.shape[-1]] = direct
+        if self._room:
+            responses[..., : self._room.taps] += self._room.early(position, self._height_m, yaw)
+        return responses
 
 
 def spatialise(head: Head, signal: np.ndarray, azimuth: float, *, hiss: float = 1e-3) -> np.ndarray:
-    """float32 [n, 2]: a mono `signal` [n] at 16 kHz, heard from `azimuth` radians off the nose.
+    """float32 [n, 2]: a mono `signal` [n] at 16 kHz, standing `azimuth` radians off the nose.
 
     Each microphone adds its own `hiss`, as a share of the RMS. Without that, a symmetric head
     that faces the source could not be told from one microphone wired to both channels.
@@ -30,124 +66,3 @@ def spatialise(head: Head, signal: np.ndarray, azimuth: float, *, hiss: float = 
     ears = fft.irfft(fft.rfft(signal, size) * fft.rfft(response, size), size)[:, : len(signal)].T
     noise = np.random.default_rng(0).standard_normal(ears.shape, np.float32)
     return np.ascontiguousarray(ears + hiss * ears.std() * noise, np.float32)
-
-
-def partition(responses: np.ndarray) -> np.ndarray:
-    """Responses [filters, 2, taps] as a `Convolver` takes them: [filters, parts, 2, bins]."""
-    padded = np.pad(responses, ((0, 0), (0, 0), (0, -responses.shape[-1] % HOP_SAMPLES)))
-    parts = padded.reshape(len(responses), 2, -1, HOP_SAMPLES).swapaxes(1, 2)
-    return np.ascontiguousarray(fft.rfft(parts, 2 * HOP_SAMPLES), np.complex64)
-
-
-class Convolver:
-    """Partitioned overlap-save convolution, with no latency, of many channels into two ears."""
-
-    def __init__(self, filters: np.ndarray, channels: int) -> None:
-        self._filters = filters
-        self._last_hop = np.zeros((channels, 1, HOP_SAMPLES), np.float32)
-        self._spectra = np.zeros((channels, filters.shape[1], _BINS), np.complex64)
-        self._audible = np.zeros(self._spectra.shape[:2], bool)
-        self._hops = 0
-
-    def push(self, signals: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """float32 [n, 2] from `signals` [channels, n], n being a whole number of hops.
-
-        `rows` [channels, hops + 1] names each channel's filter at the edges of the hops.
-        """
-        hops = signals.reshape(len(signals), -1, HOP_SAMPLES)
-        windows = np.empty((*hops.shape[:2], 2 * HOP_SAMPLES), np.float32)
-        windows[:, :1, :HOP_SAMPLES] = self._last_hop
-        windows[:, 1:, :HOP_SAMPLES] = hops[:, :-1]
-        windows[:, :, HOP_SAMPLES:] = hops
-        self._last_hop = hops[:, -1:].copy()
-        sums = np.zeros((3, hops.shape[1], 2, _BINS), np.complex64)
-        _multiply(
-            fft.rfft(windows), self._spectra, self._audible, self._hops, self._filters, rows, sums
-        )
-        self._hops += hops.shape[1]
-        steady, leaving, entering = fft.irfft(sums)[..., HOP_SAMPLES:]
-        return (steady + leaving + FADE_IN * (entering - leaving)).swapaxes(1, 2).reshape(-1, 2)
-
-
-class HeadFilters:
-    """A head's responses at every whole degree, scaled so that speech keeps its level.
-
-    They are worked out when first needed, since those of a measured room are long.
-    """
-
-    def __init__(self, head: Head) -> None:
-        self._head = head.ring()
-        power = np.abs(fft.rfft(self._head.responses)) ** 2
-        hertz = fft.rfftfreq(head.responses.shape[-1], 1 / SAMPLE_RATE)
-        speech = (hertz > 100) / (1 + (hertz / 500) ** 2)
-        self._gain = np.float32(np.average(power.mean((0, 1)), weights=speech) ** -0.5)
-        parts = -(-head.responses.shape[-1] // HOP_SAMPLES)
-        self.filters = np.zeros((360, parts, 2, _BINS), np.complex64)
-        self._ready = np.zeros(360, bool)
-
-    def responses(self, azimuth: np.ndarray) -> np.ndarray:
-        """[azimuths, 2, taps]. Where half of the circle is missing, its mirror image stands in."""
-        measured = self._head.azimuth
-        gaps = np.diff(measured, append=measured[0] + 2 * np.pi)
-        unmeasured = gaps[np.searchsorted(measured, wrap(azimuth)) - 1] > np.pi / 2
-        return self._gain * self._head.at(np.where(unmeasured, mirror(azimuth), azimuth))
-
-    def ring(self, directions: int) -> np.ndarray:
-        """[directions, 2, taps]: responses at even steps round the head, from the nose."""
-        return self.responses(np.arange(directions) * 2 * np.pi / directions)
-
-    def rows(self, azimuth: np.ndarray) -> np.ndarray:
-        """The rows of `filters` for these directions from the nose."""
-        rows = np.rint(np.degrees(azimuth)).astype(np.int64) % 360
-        if not self._ready[rows].all():
-            self._require(np.radians(np.unique(rows)))
-            for sector in np.unique(rows[~self._ready[rows]] // _SECTOR):
-                degrees = np.arange(sector * _SECTOR, (sector + 1) * _SECTOR)
-                self.filters[degrees] = partition(self.responses(np.radians(degrees)))
-                self._ready[degrees] = True
-        return rows
-
-    def _require(self, azimuth: np.ndarray) -> None:
-        reach = np.abs(wrap(azimuth[:, None] - self._head.azimuth)).min(1)
-        if reach.max() > _FURTHEST_MEASUREMENT + 1e-3:
-            raise BinlocError(
-                f"the scene needs sound from {np.degrees(wrap(azimuth[reach.argmax()])):.0f} "
-                f"degrees off the nose, but the head {self._head.name} was not measured near there"
-            )
-
-
-head_filters = lru_cache(maxsize=4)(HeadFilters)
-"""`HeadFilters`, shared by successive simulations of one head."""
-
-
-@kernel
-def _multiply(
-    new: np.ndarray,
-    spectra: np.ndarray,
-    audible: np.ndarray,
-    first_hop: int,
-    filters: np.ndarray,
-    rows: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Add each channel to `sums`: [steady, fading out, fading in][hop, ear, bin]."""
-    parts = spectra.shape[1]
-    for channel in range(new.shape[0]):
-        for hop in range(new.shape[1]):
-            newest = (first_hop + hop) % parts
-            sounding = False
-            for k in range(_BINS):
-                spectra[channel, newest, k] = new[channel, hop, k]
-                sounding |= new[channel, hop, k].real != 0
-            audible[channel, newest] = sounding
-            changes = int(rows[channel, hop] != rows[channel, hop + 1])
-            for edge in range(1 + changes):
-                for part in range(parts):
-                    slot = (newest - part) % parts
-                    if audible[channel, slot]:
-                        spectrum = spectra[channel, slot]
-                        for ear in range(2):
-                            response = filters[rows[channel, hop + edge], part, ear]
-                            total = sums[changes + edge, hop, ear]
-                            for k in range(_BINS):
-                                total[k] += spectrum[k] * response[k]

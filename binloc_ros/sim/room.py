@@ -8,124 +8,110 @@ from scipy import fft
 
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.head import SPEED_OF_SOUND
-from binloc_ros.core.kernels import kernel, subroutine
-from binloc_ros.sim.render import FADE_IN, Convolver, HeadFilters, partition
+from binloc_ros.core.kernels import kernel
+from binloc_ros.sim.head_filters import HeadFilters
 from binloc_ros.sim.scene import Room
+from binloc_ros.sim.sounds import loop_at_ears
 
 DIRECTIONS = 24
-"""Reflections and diffuse sound reach the head from a ring of this many directions."""
+"""Diffuse sound reaches the head from a ring of this many directions."""
 
 _ORDER = 2
 _IMAGES = np.array(
     [n for n in product(range(-_ORDER, _ORDER + 1), repeat=3) if 0 < sum(map(abs, n)) <= _ORDER]
 )
 """[24, 3]: how many rooms away each image is, along x, y and z."""
+_WALLS = [_IMAGES.tolist().index(n) for n in ([-1, 0, 0], [0, -1, 0], [1, 0, 0], [0, 1, 0])]
 _SAMPLES_PER_METRE = SAMPLE_RATE / SPEED_OF_SOUND
 _HEAD_TAPS = 2 * HOP_SAMPLES
 _WALL_GAP_M = 0.05
-_DIRECTIVITY = 2.0
-"""Talkers face the head, and send twice as much power that way as they do on average."""
+_TABLE_REFLECTION = 0.8
+_TABLE_REACH_M = 1.0
 
 
 class Reflections:
-    """All that a room adds to the direct sound of its sources, which are at the head's height."""
+    """All that a room adds to the direct sound of a source that has unit level at 1 m."""
 
-    def __init__(
-        self, room: Room, head: HeadFilters, sources: int, random: np.random.Generator
-    ) -> None:
-        self._size = np.array(room.size_m, float)
-        self._head_position = room.head
+    def __init__(self, room: Room, head: HeadFilters) -> None:
+        self._room, self._head = room, head
+        self._size, self._at = np.array(room.size_m, float), room.head
         x, y, z = room.size_m
-        surface = 2 * (x * y + y * z + z * x)
-        free_path_s = 4 * x * y * z / surface / SPEED_OF_SOUND
+        self._surface = 2 * (x * y + y * z + z * x)
+        self._free_path_s = 4 * x * y * z / self._surface / SPEED_OF_SOUND
         # Eyring: the share of energy that survives one reflection.
-        surviving = 10 ** (-6 * free_path_s / room.t60_s)
-        self._image_gain = np.sqrt(surviving ** np.abs(_IMAGES).sum(1) / _DIRECTIVITY)
-        tail_energy = 16 * np.pi * surviving ** (_ORDER + 1) / (surface * (1 - surviving))
+        self._surviving = 10 ** (-6 * self._free_path_s / room.t60_s)
+        gains = np.sqrt(self._surviving ** np.abs(_IMAGES).sum(1) / room.directivity)
+        if room.near_wall is not None:
+            gaps = [*self._at[:2], *(self._size - self._at)[:2]]
+            gains[_WALLS[np.argmin(gaps)]] = room.near_wall
+        self._gains = np.append(gains, _TABLE_REFLECTION if room.table_m else 0.0)
+        self._head_taps = min(head.table.shape[-1], _HEAD_TAPS)
+        self.taps = math.ceil(_ORDER * math.hypot(x, y, z) * _SAMPLES_PER_METRE) + self._head_taps
+        """The length of an early response."""
 
-        ring = head.ring(DIRECTIONS)[..., :_HEAD_TAPS]
-        tail = _diffuse_tail(ring, room.t60_s, free_path_s, random)
-        tail *= np.sqrt(tail_energy / _DIRECTIVITY)
-        self._ring = Convolver(partition(ring), DIRECTIONS)
-        self._tail = Convolver(partition(tail[None]), 1)
-        longest = math.ceil((_ORDER + 1) * math.hypot(x, y, z) * _SAMPLES_PER_METRE)
-        self._past = np.zeros((sources, longest), np.float32)
+    def early(self, position: np.ndarray, height: float, yaw: np.ndarray) -> np.ndarray:
+        """[poses, 2, taps] for a source at each `position` (x + iy) from a head at each `yaw`."""
+        source = np.column_stack([position.real, position.imag, np.full(len(yaw), height)])
+        source = np.clip(self._at + source, _WALL_GAP_M, self._size - _WALL_GAP_M)[:, None]
+        in_walls = _IMAGES * self._size + np.where(_IMAGES % 2, self._size - source, source)
+        source = source - self._at
+        in_table = source * (1, 1, -1) - (0, 0, 2 * self._room.table_m)
+        images = np.concatenate([in_walls - self._at, in_table], 1)
 
-    def push(self, signals: np.ndarray, position: np.ndarray, yaw: np.ndarray) -> np.ndarray:
-        """float32 [n, 2], given `signals` [sources, n] as they would be heard at 1 m.
+        distance = np.maximum(np.linalg.norm(images, axis=-1), 0.2)
+        gain = self._gains / distance
+        level = (images[..., 0] + 1j * images[..., 1]) * np.exp(-1j * yaw)[:, None]
+        # The table reflects only what stands above it, and only where the ray meets its top.
+        drop, table_m = -images[:, -1, 2], self._room.table_m
+        gain[:, -1] *= (drop > table_m) & (np.abs(level[:, -1]) * table_m < _TABLE_REACH_M * drop)
+        delay = (distance - np.linalg.norm(source, axis=-1)) * _SAMPLES_PER_METRE
+        delay = np.rint(delay).clip(0, self.taps - self._head_taps).astype(np.int64)
 
-        `position` [sources, hops + 1] is x + iy from the head and `yaw` [hops + 1] is where the
-        nose points, both at the edges of the hops.
-        """
-        history = np.concatenate([self._past, signals], axis=1)
-        self._past = history[:, signals.shape[1] :]
-        ring = np.zeros((DIRECTIONS, signals.shape[1]), np.float32)
-        _reflect(
-            history, position, yaw, self._size, self._head_position, _IMAGES, self._image_gain, ring
-        )
-        rows = np.arange(DIRECTIONS).repeat(len(yaw)).reshape(DIRECTIONS, -1)
-        return self._ring.push(ring, rows) + self._tail.push(signals.sum(0)[None], rows[:1])
+        early = np.zeros((len(yaw), 2, self.taps), np.float32)
+        rows = self._head.rows(level + 1e-9, images[..., 2])
+        _scatter(self._head.table, self._head_taps, rows, delay, gain, early)
+        return self._softened(early)
 
+    def tail(self, random: np.random.Generator) -> np.ndarray:
+        """[2, taps]: decaying noise from all round, swelling as the images run out."""
+        t60_s, free_path_s, surviving = self._room.t60_s, self._free_path_s, self._surviving
+        size = fft.next_fast_len(round((t60_s + 3 * free_path_s) * SAMPLE_RATE), real=True)
+        time_s = np.arange(size) / SAMPLE_RATE
+        envelope = np.clip(time_s / free_path_s / 2 - 0.5, 0, 1) * 10 ** (-3 * time_s / t60_s)
+        energy = 16 * np.pi * surviving ** (_ORDER + 1) / (self._surface * (1 - surviving))
+        envelope *= np.sqrt(energy / self._room.directivity / (envelope**2).sum())
 
-def _diffuse_tail(
-    ring: np.ndarray, t60_s: float, free_path_s: float, random: np.random.Generator
-) -> np.ndarray:
-    """[2, taps]: decaying noise of unit energy from all round, swelling as the images run out."""
-    time_s = np.arange(round((t60_s + 3 * free_path_s) * SAMPLE_RATE)) / SAMPLE_RATE
-    envelope = np.clip(time_s / free_path_s / 2 - 0.5, 0, 1) * 10 ** (-3 * time_s / t60_s)
-    noise = random.standard_normal((len(ring), 1, len(time_s))) * envelope
-    size = fft.next_fast_len(len(time_s) + ring.shape[-1], real=True)
-    spectrum = (fft.rfft(noise / np.linalg.norm(noise), size) * fft.rfft(ring, size)).sum(0)
-    return fft.irfft(spectrum, size)[:, : len(time_s)]
+        flat = fft.irfft(np.exp(2j * np.pi * random.random(size // 2 + 1)), size, norm="ortho")
+        noise = loop_at_ears(flat, self._head.ring(DIRECTIONS)[..., :_HEAD_TAPS])
+        return self._softened(np.ascontiguousarray(noise.T * envelope, np.float32))
+
+    def _softened(self, responses: np.ndarray) -> np.ndarray:
+        if self._room.softness:
+            _low_pass(responses.reshape(-1, responses.shape[-1]), self._room.softness)
+        return responses
 
 
 @kernel
-def _reflect(
-    history: np.ndarray,
-    position: np.ndarray,
-    yaw: np.ndarray,
-    size: np.ndarray,
-    head: np.ndarray,
-    images: np.ndarray,
-    image_gain: np.ndarray,
-    ring: np.ndarray,
+def _scatter(
+    table: np.ndarray,
+    taps: int,
+    rows: np.ndarray,
+    delay: np.ndarray,
+    gain: np.ndarray,
+    early: np.ndarray,
 ) -> None:
-    """Delay each image's sound, and share it between the two nearest directions of `ring`."""
-    now = history.shape[1] - ring.shape[1]
-    hops = len(yaw) - 1
-    for source in range(len(history)):
-        for edge in range(hops + 1):
-            here = position[source, edge]
-            x = min(max(head[0] + here.real, _WALL_GAP_M), size[0] - _WALL_GAP_M)
-            y = min(max(head[1] + here.imag, _WALL_GAP_M), size[1] - _WALL_GAP_M)
-            direct = math.hypot(x - head[0], y - head[1])
-            cos, sin = math.cos(yaw[edge]), math.sin(yaw[edge])
-            for image in range(len(images)):
-                dx = _image(x, images[image, 0], size[0]) - head[0]
-                dy = _image(y, images[image, 1], size[1]) - head[1]
-                dz = _image(head[2], images[image, 2], size[2]) - head[2]
-                distance = math.sqrt(dx * dx + dy * dy + dz * dz)
-                delay = int((distance - direct) * _SAMPLES_PER_METRE + 0.5)
-                # Floor and ceiling images stand on the ring at their own angle from the ear axis.
-                ahead, left = dx * cos + dy * sin, dy * cos - dx * sin
-                azimuth = math.atan2(left, math.copysign(math.hypot(ahead, dz), ahead))
-                place = (azimuth / (2 * math.pi) + 1) * DIRECTIONS
-                share = place - int(place)
-                gain = image_gain[image] / max(distance, 0.2)
-                first, second = np.float32(gain * (1 - share)), np.float32(gain * share)
-                # What holds at this edge fades in over the hop before, and out over the next.
-                for hop in range(max(edge - 1, 0), min(edge + 1, hops)):
-                    start = hop * HOP_SAMPLES
-                    sound = history[source, now + start - delay :]
-                    right_of = ring[int(place) % DIRECTIONS, start:]
-                    left_of = ring[(int(place) + 1) % DIRECTIONS, start:]
-                    base, slope = np.float32(hop == edge), np.float32(1 - 2 * (hop == edge))
-                    for k in range(HOP_SAMPLES):
-                        sample = sound[k] * (base + slope * FADE_IN[k])
-                        right_of[k] += first * sample
-                        left_of[k] += second * sample
+    for pose in range(rows.shape[0]):
+        for image in range(rows.shape[1]):
+            for ear in range(2):
+                response = table[rows[pose, image], ear]
+                out, scale = early[pose, ear, delay[pose, image] :], np.float32(gain[pose, image])
+                for tap in range(taps):
+                    out[tap] += scale * response[tap]
 
 
-@subroutine
-def _image(coordinate: float, rooms_away: int, size: float) -> float:
-    return rooms_away * size + (size - coordinate if rooms_away % 2 else coordinate)
+@kernel
+def _low_pass(signals: np.ndarray, pole: float) -> None:
+    """In place. The tiny constant keeps the decay out of slow denormals."""
+    for n in range(1, signals.shape[1]):
+        for row in range(len(signals)):
+            signals[row, n] += pole * (signals[row, n - 1] - signals[row, n]) + 1e-20

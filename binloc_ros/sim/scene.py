@@ -76,6 +76,7 @@ class Talker(Settings):
     distance_m: float = setting(1.5, "From the head", **_DISTANCE)
     level_db: float = setting(-30.0, "About the RMS of their direct sound at first", **_LEVEL)
     path: Path = setting((), "Points (time_s, azimuth_deg) or (time_s, azimuth_deg, distance_m)")
+    height_m: float = setting(0.0, "Of their mouth above the ears", unit="m", limits=(-10, 10))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -112,6 +113,16 @@ class Room(Settings):
     head_position_m: tuple[float, ...] = setting(
         (), "From the rear right corner of the floor; by default near the middle", unit="m"
     )
+    near_wall: float | None = setting(
+        None, "The share of the amplitude that the wall nearest the head reflects", limits=(0, 1)
+    )
+    table_m: float = setting(
+        0.0, "How far below the ears a table lies, if there is one", unit="m", limits=(0, 2)
+    )
+    directivity: float = setting(
+        2.0, "How much more power a source sends to the head than on average", limits=(1, 20)
+    )
+    softness: float = setting(0.0, "How much treble the surfaces take away", limits=(0, 0.9))
 
     def __post_init__(self) -> None:
         super().__post_init__()

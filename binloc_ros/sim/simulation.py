@@ -9,15 +9,16 @@ import numpy as np
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_NS, HOP_S, HOP_SAMPLES
+from binloc_ros.sim.convolver import FADE_IN
+from binloc_ros.sim.head_filters import head_filters
 from binloc_ros.sim.motion import Motor, Script
-from binloc_ros.sim.render import FADE_IN, Convolver, head_filters
-from binloc_ros.sim.room import DIRECTIONS, Reflections
+from binloc_ros.sim.render import Renderer
+from binloc_ros.sim.room import DIRECTIONS
 from binloc_ros.sim.scene import Noise, Scene
 from binloc_ros.sim.sounds import Voice, loop_at_ears, noise_loop, read_loop
 from binloc_ros.sim.wiring import Wiring
 
 BLOCK_SAMPLES, BLOCK_NS = 4 * HOP_SAMPLES, 4 * HOP_NS
-_NEAREST_M = 0.2
 _TURNING = math.radians(2.0) * HOP_S
 
 
@@ -80,12 +81,10 @@ class Simulation:
         self._scripts = [Script(v.path, v.azimuth_deg, v.distance_m) for v in scene.voices]
         self._scripts += [Script((), noise.azimuth_deg, noise.distance_m) for noise in standing]
         self._position = np.array([script.start for script in self._scripts], complex)
-        self._first_distance = np.abs(self._position)[:, None].astype(np.float32)
+        heights = [voice.height_m for voice in scene.voices] + [0.0] * len(standing)
+        self._first_distance = np.hypot(np.abs(self._position), heights, dtype=np.float32)[:, None]
         self._placed: dict[int, complex] = {}
-        self._direct = Convolver(self._filters.filters, len(self._scripts))
-        self._room = scene.room and Reflections(
-            scene.room, self._filters, len(self._scripts), sounds
-        )
+        self._renderers = [Renderer(self._filters, scene.room, sounds, up) for up in heights]
         # The other noises sound the same wherever the head points.
         self._ambient = [
             (noise, loop_at_ears(noise_loop(noise, sounds), self._responses(noise)))
@@ -207,13 +206,9 @@ class Simulation:
         for index, (noise, loop) in enumerate(self._standing, len(self._voices)):
             signals[index] = play(noise, loop)
         ears = np.zeros((count, 2), np.float32)
-        if len(signals):
-            signals *= self._first_distance
-            spreading = _per_sample(1 / np.maximum(np.abs(position), _NEAREST_M))
-            rows = self._filters.rows(np.angle(position) - nose)
-            ears += self._direct.push(signals * spreading, rows)
-            if self._room:
-                ears += self._room.push(signals, position, nose)
+        signals *= self._first_distance
+        for renderer, signal, path in zip(self._renderers, signals, position, strict=True):
+            ears += renderer.push(signal, path, nose)
         for noise, loop in self._ambient:
             ears += play(noise, loop)
         return ears

@@ -75,11 +75,11 @@ def loop_at_ears(loop: np.ndarray, responses: np.ndarray) -> np.ndarray:
 
     Each direction plays the loop from another point, so that many of them make a diffuse field.
     """
-    combined = np.zeros((2, len(loop)))
-    for index, response in enumerate(responses):
-        start = int(index * (np.sqrt(5) - 1) / 2 * len(loop))
-        np.add.at(combined.T, (start + np.arange(response.shape[-1])) % len(loop), response.T)
-    ears = fft.irfft(fft.rfft(loop) * fft.rfft(combined), len(loop)) / np.sqrt(len(responses))
+    starts = (np.arange(len(responses)) * (np.sqrt(5) - 1) / 2 * len(loop)).astype(int)
+    taps = ((starts[:, None] + np.arange(responses.shape[-1])) % len(loop)).ravel()
+    combined = [np.bincount(taps, responses[:, ear].ravel(), len(loop)) for ear in range(2)]
+    spectra = fft.rfft(np.array([loop, *combined], np.float32))
+    ears = fft.irfft(spectra[0] * spectra[1:], len(loop)) / len(responses) ** 0.5
     return np.ascontiguousarray(ears.T, np.float32)
 
 

@@ -11,7 +11,8 @@ from scipy import signal
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.head import Head, lag
 from binloc_ros.sim.bundled import DATA, demo_head, demo_speech
-from binloc_ros.sim.render import Convolver, partition, spatialise
+from binloc_ros.sim.convolver import Convolver, partition
+from binloc_ros.sim.render import spatialise
 from binloc_ros.sim.scene import Faults, Neck, Noise, Room, Scene, Talker, Utterance
 from binloc_ros.sim.simulation import Simulation, Truth
 
@@ -50,12 +51,12 @@ def test_a_talker_on_the_left_reaches_the_left_ear_first_and_louder():
 
 def test_the_convolver_agrees_with_scipy():
     random = np.random.default_rng(1)
-    responses, signals = random.standard_normal((2, 2, 500)), random.standard_normal((2, 1600))
-    convolver = Convolver(partition(responses), channels=2)
-    rows = np.arange(2).repeat(3).reshape(2, 3)
-    heard = [convolver.push(part, rows) for part in np.split(signals, 5, axis=1)]
-    expected = signal.fftconvolve(signals[:, None], responses, axes=-1).sum(0)[:, :1600]
-    np.testing.assert_allclose(np.concatenate(heard), expected.T, atol=1e-3)
+    early, tail = random.standard_normal((2, 300)), random.standard_normal((2, 500))
+    sound, convolver = random.standard_normal(1600), Convolver(300, tail)
+    filters, rows = partition(early[None]), np.zeros(3, int)
+    heard = [convolver.push(part, filters, rows) for part in np.split(sound, 5)]
+    expected = signal.fftconvolve(sound[None], tail + np.pad(early, [(0, 0), (0, 200)]), axes=-1)
+    np.testing.assert_allclose(np.concatenate(heard), expected[:, :1600].T, atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +146,43 @@ def test_a_near_wall_reflects_from_its_own_side_at_the_right_time():
     left, right = (render(talker(CLICK, 90, distance_m=1), room=hall, duration_s=0.02) - dry).T
     assert decibels(right) > decibels(left) + 6
     assert lag(dry[:, 0], right) == pytest.approx(2 / 343 * RATE, abs=1)
+
+
+def reflection(room, **place):
+    """What a room adds in the first 10 ms, against the direct sound."""
+    dry = render(talker(CLICK, **place), duration_s=0.01)
+    return render(talker(CLICK, **place), room=room, duration_s=0.01) - dry, dry
+
+
+def test_a_hard_wall_reflects_as_much_as_the_scene_says():
+    hall = Room((40, 40, 40), t60_s=0.2, head_position_m=(20, 0.5, 20), near_wall=0.9)
+    echo, _ = reflection(hall, azimuth_deg=0, distance_m=3)
+    image = render(talker(CLICK, -np.degrees(np.arctan(1 / 3)), distance_m=3), duration_s=0.01)
+    assert decibels(echo) - decibels(image) == pytest.approx(20 * np.log10(2.7 / 10**0.5), abs=0.3)
+
+
+def test_a_table_reflects_a_talker_above_it_and_nobody_below():
+    hall = Room((40, 40, 40), t60_s=0.2, table_m=0.4)
+    echo, dry = reflection(hall, distance_m=1.5)
+    assert lag(dry[:, 0], echo[:, 0]) == pytest.approx(0.2 / 343 * RATE, abs=1)
+    assert np.abs(reflection(hall, distance_m=1.5, height_m=-0.6)[0]).max() < 1e-6
+
+
+def test_a_talker_above_one_ear_sounds_nearer_the_median_plane():
+    above = render(talker(azimuth_deg=90, distance_m=2, height_m=2))
+    assert similarity(above, render(talker(azimuth_deg=45))) > 0.9999
+
+
+def test_a_talker_above_is_heard_through_the_ring_that_was_measured_there():
+    flat = demo_head()
+    elevation = np.repeat([0, 0.5], len(flat.azimuth))
+    head = Head(np.vstack([flat.responses, -flat.responses]), np.tile(flat.azimuth, 2), elevation)
+    assert similarity(render(talker(height_m=0.8), head=head), render(talker())) < -0.9999
+
+
+def test_a_near_talker_is_louder_in_the_near_ear_than_a_far_one():
+    near, far = (render(talker(azimuth_deg=90, distance_m=metres)).T for metres in (0.25, 1.5))
+    assert 5 < decibels(near[0]) - decibels(near[1]) - decibels(far[0]) + decibels(far[1]) < 9
 
 
 def test_diffuse_noise_is_alike_at_the_two_ears_only_at_low_frequencies():
