@@ -1,11 +1,19 @@
 """`binloc train`: a model for a measured head, for an unmeasured one, or from nothing."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from binloc_ros.cli import common
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.training.settings import TrainingSettings
+
+_FOLDERS = {
+    "--speech": "recordings of one talker each (default: the demo's speech)",
+    "--noise": "sounds that are not talkers",
+    "--dev-speech": "other speech, on which to report as training goes on",
+    "--dev-noise": "other sounds, likewise",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="adapt to a head with no measurements, from 0.06 to 0.25 between its microphones",
     )
     head.add_argument(
-        "--heads", metavar="DIR", type=Path, help="train a new network on a folder of SOFA files"
+        "--heads", metavar="DIR", type=Path, help="train for any head, on a folder of SOFA files"
     )
-    parser.add_argument("--speech", metavar="DIR", type=Path, help="(default: the demo's speech)")
-    parser.add_argument("--noise", metavar="DIR", type=Path, help="sounds that are not talkers")
+    for option, meaning in _FOLDERS.items():
+        parser.add_argument(
+            option, metavar="DIR", type=Path, nargs="+", action="extend", default=[], help=meaning
+        )
     parser.add_argument(
-        "--model", default="default", help="default, gmm for the paper's, or a network's file"
+        "--model",
+        help="what to start from: default, gmm for the paper's, or a network's file "
+        "(default: default, or nothing with --heads)",
     )
     parser.add_argument(
         "--out", metavar="MODEL.npz", type=Path, help="(default: named after the head)"
@@ -34,23 +46,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Train, and write the model."""
-    from binloc_ros.io.atomic import atomic_path
     from binloc_ros.io.models import save_model
+    from binloc_ros.io.outputs import check_output
     from binloc_ros.training.recipes import Recipe
 
     settings = common.read_settings(args, TrainingSettings)
     out = args.out or _unused_name(args.sofa or args.heads)
-    # Entered first, so that an output which cannot be written is refused before the long wait.
-    with atomic_path(out) as draft, common.progress("Training", 1.0) as progress:
-        recipe = Recipe(args.model, args.speech, args.noise, settings, progress)
+    check_output(out, "model", inputs=[args.model] if args.model else [])
+    checkpoint = out.with_name(f"{out.stem}.checkpoint.npz")
+    with common.progress("Training", 1.0) as progress:
+        recipe = Recipe(
+            *(args.model, args.speech, args.noise, settings, progress, _report),
+            *(args.dev_speech, args.dev_noise, checkpoint),
+        )
         if args.sofa:
             trained = recipe.for_measured_head(args.sofa)
         elif args.heads:
             trained = recipe.for_any_head(args.heads)
         else:
             trained = recipe.for_ear_spacing(args.ear_spacing)
-        save_model(draft, trained)
+    save_model(out, trained)
+    if "steps" in trained.training:
+        checkpoint.unlink(missing_ok=True)
     print(f"Wrote {out}. Use it with --model, or as the nodes' model parameter.")
+
+
+def _report(step: int, scores: dict[str, float]) -> None:
+    shares = (f"{name} {value:.1f}%" for name, value in scores.items() if name != "loss")
+    print(f"Step {step}: loss {scores['loss']:.3f}, {', '.join(shares)}", file=sys.stderr)
 
 
 def _unused_name(source: Path | None) -> Path:

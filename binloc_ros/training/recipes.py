@@ -1,10 +1,10 @@
 """The ways to make a model, from files to a `TrainedModel` that records how it was made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,17 +12,22 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.head import Head
 from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.network import NetworkModel
+from binloc_ros.core.hearing.network_layers import Widths
 from binloc_ros.io.audio import read_mono, speech_files
-from binloc_ros.io.models import load_model
+from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.sofa import read_sofa
 from binloc_ros.sim import bundled
 from binloc_ros.training.heads import sphere_head
+from binloc_ros.training.network.corpus import Corpus
 from binloc_ros.training.network.sounds import Sounds
 from binloc_ros.training.settings import ADAPTING_STEPS, TRAINING_STEPS, TrainingSettings
 
+if TYPE_CHECKING:
+    from binloc_ros.training.network.train import Run
+
 EAR_SPACINGS_M = (0.06, 0.25)
-MOST_RECORDINGS = 1000
-"""Of a larger corpus, this many files are read, evenly spread."""
+_MOST_RECORDINGS = 1000
+"""The paper's mixtures need few. Of a larger corpus, this many files are read, evenly spread."""
 _LONGEST_RECORDING = 20 * 16_000
 """Longer recordings are cut into pieces, each of which counts as one."""
 _USUAL_SHADOW = 0.8
@@ -32,12 +37,18 @@ _USUAL_SHADOW = 0.8
 class Recipe:
     """What to start from, and what to listen to."""
 
-    start: str = "default"
-    """`gmm`, or the network to adapt."""
-    speech: Path | None = None
-    noise: Path | None = None
+    start: str | None = None
+    """`gmm`, or a network. With none, `for_any_head` starts afresh, and the rest from `default`."""
+    speech: Sequence[Path] = ()
+    noise: Sequence[Path] = ()
     settings: TrainingSettings = field(default_factory=TrainingSettings)
     progress: Callable[[float], None] = lambda fraction: None
+    report: Callable[[int, dict[str, float]], None] = lambda step, scores: None
+    """Called with the scores on the heads that are left out."""
+    dev_speech: Sequence[Path] = ()
+    dev_noise: Sequence[Path] = ()
+    checkpoint: Path | None = None
+    """A model file that holds the network so far, and from which `settings.resume` goes on."""
 
     def for_measured_head(self, sofa: Path) -> TrainedModel:
         """The paper's model for this head, or the network trained further on it."""
@@ -48,13 +59,12 @@ class Recipe:
         if not steps:
             return self._untrained(head, head=sofa.stem)
         _need_torch("install it, or give --steps 0 to use the head's cues without training")
-        from binloc_ros.training.network.fit import adapt
+        from binloc_ros.training.network.train import adapt
 
-        seed = self.settings.seed
-        model = adapt(
-            self._network(), head, self._sounds(), steps=steps, seed=seed, progress=self.progress
-        )
-        return self._recorded(model, head=sofa.stem, steps=steps, start=Path(self.start).stem)
+        record = {"head": sofa.stem, "start": Path(self.start or "default").stem}
+        resumed, run = self._run(steps, record)
+        model = adapt(resumed or self._network(), head, self._sounds(), run)
+        return self._recorded(model, steps=steps, **record)
 
     def for_ear_spacing(self, metres: float) -> TrainedModel:
         """A model for a round head whose microphones are this far apart."""
@@ -69,29 +79,83 @@ class Recipe:
         return make(sphere_head(metres, shadow=_USUAL_SHADOW), ear_spacing_m=metres)
 
     def for_any_head(self, folder: Path) -> TrainedModel:
-        """A new network, from all the SOFA files in a folder."""
-        if self._variant or self.speech is None:
+        """A network for any head, from all the SOFA files in a folder."""
+        if self._variant or not self.speech:
             raise BinlocError("--heads trains a network, and needs --speech with many speakers")
         files = {path.stem: path for path in sorted(folder.glob("*.sofa"))}
         if unknown := set(self.settings.leave_out) - set(files):
             raise BinlocError(f"{folder} has no head named {', '.join(sorted(unknown))}")
         if not set(files) - set(self.settings.leave_out):
             raise BinlocError(f"{folder} has no .sofa files to train on")
+        if (self.dev_speech or self.dev_noise) and not self.settings.leave_out:
+            raise BinlocError(
+                "the dev sounds are heard through the heads of --leave-out: name some"
+            )
         _need_torch("install it")
-        from binloc_ros.training.network.fit import train
+        from binloc_ros.training.network.train import train
 
         heads = {name: read_sofa(path, full_circle=True) for name, path in files.items()}
         left_out = {name: heads.pop(name) for name in sorted(set(self.settings.leave_out))}
         steps = self.settings.steps or TRAINING_STEPS
+        record: dict[str, Any] = {"heads": list(heads), "left_out": list(left_out)}
+        record |= {"start": Path(self.start).stem} if self.start else {}
+        start, run = self._run(steps, record)
+        start = start or (self._network() if self.start else None)
+        dev = Sounds(Corpus(self.dev_speech or self.speech), Corpus(self.dev_noise or self.noise))
         model = train(
-            list(heads.values()),
-            list(left_out.values()),
+            start,
+            self._widths(start),
+            [*heads.values()],
             self._sounds(),
-            steps=steps,
-            seed=self.settings.seed,
-            progress=self.progress,
+            run,
+            [*left_out.values()],
+            dev,
         )
-        return self._recorded(model, heads=list(heads), left_out=list(left_out), steps=steps)
+        return self._recorded(model, steps=steps, **record)
+
+    def _run(self, steps: int, record: dict[str, Any]) -> tuple[NetworkModel | None, "Run"]:
+        """The network to resume from, if any, and the run that is left."""
+        from binloc_ros.training.network.train import Run
+
+        def keep(model: NetworkModel, done: int, scores: dict[str, float]) -> None:
+            if self.checkpoint:
+                save_model(self.checkpoint, self._recorded(model, steps=done, **record))
+            if scores:
+                self.report(done, scores)
+
+        resumed, done = None, 0
+        if self.settings.resume:
+            if not (self.checkpoint and self.checkpoint.exists()):
+                raise BinlocError(f"there is nothing to resume: {self.checkpoint} does not exist")
+            kept = load_model(self.checkpoint)
+            if any(kept.training.get(name) != value for name, value in record.items()):
+                raise BinlocError(
+                    f"{self.checkpoint} is from a run with other heads or another start"
+                )
+            resumed, done = self._network(kept), int(kept.training["steps"])
+            if done > steps:
+                raise BinlocError(
+                    f"{self.checkpoint} is at step {done}: give at least so many --steps"
+                )
+        elif self.checkpoint and self.checkpoint.exists():
+            raise BinlocError(
+                f"{self.checkpoint} holds an unfinished run: --resume it, or remove it"
+            )
+        return resumed, Run(
+            steps, self.settings.seed, done, "start" not in record, self.progress, keep
+        )
+
+    def _widths(self, start: NetworkModel | None) -> Widths:
+        least = Widths.of(start.weights) if start else Widths(*[0] * len(Widths._fields))
+        wanted = self.settings.widths or tuple(map(max, least, Widths()))
+        if len(wanted) != len(least) or any(
+            n % 16 or n < m for n, m in zip(wanted, least, strict=True)
+        ):
+            raise BinlocError(
+                f"--widths takes a multiple of 16 for each of {', '.join(Widths._fields)}"
+                + (f", and at least the {','.join(map(str, least))} of the start" if start else "")
+            )
+        return Widths(*wanted)
 
     @property
     def _variant(self) -> str | None:
@@ -100,16 +164,16 @@ class Recipe:
     def _mixtures(self, head: Head, /, **record: Any) -> TrainedModel:
         from binloc_ros.training.gmm import fit_gmm
 
-        speech = _recordings(self.speech or bundled.SPEECH)
+        speech = _recordings(self.speech or [bundled.SPEECH])
         model = fit_gmm(head, speech, str(self._variant), self.settings.seed, self.progress)
         return self._recorded(model, variant=self._variant, **record)
 
     def _untrained(self, head: Head, /, **record: Any) -> TrainedModel:
-        record["start"] = Path(self.start).stem
+        record["start"] = Path(self.start or "default").stem
         return TrainedModel(self._network().for_head(head), training=record)
 
-    def _network(self) -> NetworkModel:
-        model = load_model(self.start).model
+    def _network(self, kept: TrainedModel | None = None) -> NetworkModel:
+        model = load_model(kept or self.start or "default").model
         if not isinstance(model, NetworkModel):
             raise BinlocError(
                 f"{self.start} is not a network; for the paper's model say --model gmm"
@@ -117,28 +181,29 @@ class Recipe:
         return model
 
     def _sounds(self) -> Sounds:
-        noise = _recordings(self.noise) if self.noise else []
-        return Sounds(_recordings(self.speech or bundled.SPEECH), noise)
+        return Sounds(Corpus(self.speech or [bundled.SPEECH]), Corpus(self.noise))
 
     def _recorded(self, model: Any, **record: Any) -> TrainedModel:
-        sounds = {"speech": self.speech or "demo", "noise": self.noise}
-        record |= {kind: Path(folder).name for kind, folder in sounds.items() if folder}
+        sounds = {"speech": self.speech or [Path("demo")], "noise": self.noise}
+        record |= {
+            kind: ", ".join(f.name for f in given) for kind, given in sounds.items() if given
+        }
         return TrainedModel(model, training=record | {"seed": self.settings.seed})
 
 
-def _recordings(folder: Path) -> list[np.ndarray]:
+def _recordings(folders: Sequence[Path]) -> list[np.ndarray]:
     pieces: list[np.ndarray] = []
-    for path in _thinned(speech_files(folder)):
+    for path in _thinned([path for folder in folders for path in speech_files(folder)]):
         sound = read_mono(path)
         pieces += np.array_split(sound, len(sound) // _LONGEST_RECORDING + 1)
     pieces = _thinned([piece for piece in pieces if piece.any()])
     if not pieces:
-        raise BinlocError(f"every recording in {folder} is silent")
+        raise BinlocError(f"every recording in {', '.join(map(str, folders))} is silent")
     return pieces
 
 
 def _thinned(items: list) -> list:
-    return items[:: len(items) // MOST_RECORDINGS + 1]
+    return items[:: len(items) // _MOST_RECORDINGS + 1]
 
 
 def _need_torch(remedy: str) -> None:

@@ -27,4 +27,10 @@ class TrainingSettings(Settings):
     leave_out: tuple[str, ...] = setting(
         (), "With --heads, the heads that are kept back to calibrate front against back."
     )
+    widths: tuple[int, ...] = setting(
+        (),
+        "With --heads, the units of the band, region, scene, evidence, memory and belief layers.",
+        limits=(16, 512),
+    )
+    resume: bool = setting(False, "Go on from the checkpoint that a stopped run left beside --out.")
     seed: int = setting(0, "Seed of every random choice.", limits=(0, 2**32 - 1))

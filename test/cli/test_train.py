@@ -1,10 +1,12 @@
+import signal
+
 import numpy as np
 import pytest
 
 from binloc_ros.core.angles import lateral
 from binloc_ros.io.audio import write_audio
 from binloc_ros.io.models import load_model
-from binloc_ros.sim.bundled import demo_speech
+from binloc_ros.sim.bundled import SPEECH, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head
 
@@ -45,6 +47,39 @@ def test_a_measured_head_changes_the_weights_and_is_recorded(binloc, tmp_path):
     change = adapted.model.weights["band_weight"] - shipped.model.weights["band_weight"]
     assert 0 < np.abs(change).max() < 0.01
     assert adapted.training["steps"] == 2
+
+
+def test_a_recording_is_never_replaced_by_a_model(binloc, tmp_path):
+    write_audio(recording := tmp_path / "recording.wav", np.ones(100))
+    before = recording.read_bytes()
+    assert "not a model" in binloc("train", "--ear-spacing", 0.1, "--out", recording).err
+    assert recording.read_bytes() == before
+
+
+@pytest.mark.torch
+@pytest.mark.mysofa
+def test_a_stopped_run_reports_and_goes_on_from_its_checkpoint(binloc, tmp_path, monkeypatch):
+    from binloc_ros.cli import train as command
+    from binloc_ros.training.network import train
+
+    for name in "ab":
+        (tmp_path / f"{name}.sofa").symlink_to(KEMAR)
+    out, checkpoint = tmp_path / "new.npz", tmp_path / "new.checkpoint.npz"
+    run = ["train", "--heads", tmp_path, "--leave-out", "b", "--speech", SPEECH, "--out", out]
+    run += ["--steps", 3, "--widths", "16,16,16,16,16,32"]
+    monkeypatch.setattr(train, "CHECKPOINT_STEPS", 2)
+    monkeypatch.setattr(train, "_JUDGING_BATCHES", 2)
+    monkeypatch.setattr(train, "_JUDGING_ROOMS", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "_report", lambda *_: signal.default_int_handler(2, None))
+        assert binloc(*run).status == 130
+    assert load_model(checkpoint).training["steps"] == 2 and not out.exists()
+    assert "--resume" in binloc(*run).err
+
+    resumed = binloc(*run, "--resume")
+    assert "Step 3: loss" in resumed.err and "Step 2" not in resumed.err
+    assert load_model(out).model.weights["verdict"].shape == (2, 96)
+    assert not checkpoint.exists()
 
 
 @pytest.mark.mysofa

@@ -4,18 +4,25 @@ import numpy as np
 import pytest
 
 from binloc_ros.core.angles import AZIMUTHS
+from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.head import lag
+from binloc_ros.core.hearing.network_layers import Widths
 from binloc_ros.core.hearing.votes import LATERALS
-from binloc_ros.sim.bundled import demo_head, demo_speech
+from binloc_ros.io.audio import write_audio
+from binloc_ros.io.models import load_model
+from binloc_ros.sim.bundled import SPEECH, demo_head, demo_speech
+from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import SPEED_OF_SOUND, sphere_head, stretch
+from binloc_ros.training.network.corpus import Corpus
 from binloc_ros.training.network.examples import Examples
 from binloc_ros.training.network.population import ONE_HEAD, Population
 from binloc_ros.training.network.sounds import Sounds
+from binloc_ros.training.network.widening import widened
 
 
 @pytest.fixture(scope="module")
 def sounds():
-    return Sounds(demo_speech("reader"))
+    return Sounds(Corpus([SPEECH]), Corpus([]))
 
 
 def itd_s(head, azimuth_deg):
@@ -46,17 +53,40 @@ def test_the_answers_lie_where_the_bins_vote(sounds):
     batch = examples.batch(100, 60)
     talkers = batch.talkers.sum(2)
     alone = np.isclose(talkers.sum(-1), 1)
-    voted = batch.votes[..., ::4].sum(-1).argmax(-1)
+    voted = batch.voters.sum(-1).argmax(-1)
     error = np.abs(LATERALS[voted] - talkers @ LATERALS)[alone]
     assert np.degrees(np.median(error)) < 10
 
 
+def test_a_corpus_larger_than_its_memory_is_all_heard_in_time(tmp_path):
+    for index in range(30):
+        write_audio(tmp_path / f"{index}.wav", np.cos(np.arange(16000 + index)))
+    corpus, rng = Corpus([tmp_path], held_s=4), np.random.default_rng(0)
+    assert {len(corpus.draw(rng)) - 16000 for _ in range(200)} == set(range(30))
+
+
+def test_a_corpus_of_silence_is_refused(tmp_path):
+    write_audio(tmp_path / "nothing.wav", np.zeros(1000))
+    with pytest.raises(BinlocError, match="silent"):
+        Corpus([tmp_path]).draw(np.random.default_rng(0))
+
+
+def test_wider_layers_give_the_same_answers():
+    model, rng = load_model().model, np.random.default_rng(0)
+    wider = Widths(*(width + 16 for width in Widths.of(model.weights)))
+    fresh = {name: rng.normal(0, 0.1, shape) for name, shape in wider.shapes().items()}
+    samples = spatialise(demo_head(), demo_speech()[0][:16000], 0.7)
+    after = replace(model, weights=widened(model.weights, fresh)).listener().logits(samples)
+    np.testing.assert_allclose(after, model.listener().logits(samples), atol=1e-3)
+
+
 @pytest.mark.torch
-def test_training_learns_and_one_seed_gives_one_model(sounds):
-    from binloc_ros.training.network.fit import train
+def test_training_learns_and_one_seed_gives_one_model():
+    from binloc_ros.training.network.train import Run, train
 
     first, second = (
-        train([demo_head()], [], sounds, steps=2, seed=3, progress=lambda _: None) for _ in "12"
+        train(None, Widths(*[16] * 6), [demo_head()], Sounds(Corpus([SPEECH]), Corpus([])), Run(2))
+        for _ in "12"
     )
     for name, weight in first.weights.items():
         np.testing.assert_array_equal(weight, second.weights[name])

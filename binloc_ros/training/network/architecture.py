@@ -7,87 +7,101 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from binloc_ros.core.hearing.network_layers import HINTS, MEMORY, SCENE, SHAPES, UNITS
-from binloc_ros.core.hearing.votes import LATERAL_COUNT
+from binloc_ros.core.hearing.network_layers import HINTS, PER_ANGLE, Widths
+from binloc_ros.core.hearing.votes import LATERAL_COUNT, VOTE_BANDS, VOTES
+from binloc_ros.training.network.across import across
+from binloc_ros.training.network.gru import gru
 
 State = tuple[Tensor, Tensor]
-"""The memories of the scene [1, scenes, SCENE] and of the angles [1, scenes * angles, MEMORY]."""
+"""The memories of the scene [scenes, units] and of the angles [scenes * angles, units]."""
 
-_QUIET_START = {"summary_weight": 0.3, "context_weight": 0.3, "rivals_weight": 0.3, "verdict": 0.3}
+_QUIET_START = ("summary", "present", "context", "rivals", "overview", "verdict")
 
 
-def initial_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
+def initial_weights(widths: Widths, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Random weights that expect few talkers and are slow to forget."""
-    weights = {name: np.zeros(shape, np.float32) for name, shape in SHAPES.items()}
+    weights = {name: np.zeros(shape, np.float32) for name, shape in widths.shapes().items()}
     for name, weight in weights.items():
         if name.endswith("_weight") or name == "verdict":
-            gain = 0.5 if "_input" in name or "_state" in name else _QUIET_START.get(name, 1.2)
+            gain = 0.3 if name.startswith(_QUIET_START) else 1.2
+            gain = 0.5 if "_input" in name or "_state" in name else gain
             weight[:] = rng.normal(0, gain / np.sqrt(weight.shape[1]), weight.shape)
-    weights["context_bias"][0, UNITS : UNITS + LATERAL_COUNT] = -3
-    weights["scene_input_bias"][0, SCENE : 2 * SCENE] = np.linspace(0, 3, SCENE)
-    weights["memory_input_bias"][0, MEMORY : 2 * MEMORY] = np.linspace(0, 3, MEMORY)
+    weights["context_bias"][0, widths.belief : widths.belief + LATERAL_COUNT] = -3
+    for name, width in ("scene", widths.scene), ("memory", widths.memory):
+        weights[f"{name}_input_bias"][0, width : 2 * width] = np.linspace(0, 3, width)
     return weights
 
 
 class Network(nn.Module):
-    """Steps through every other frame of many scenes at once."""
+    """Steps through many scenes at once."""
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         super().__init__()
-        self.weights = nn.ParameterDict({name: torch.tensor(weights[name]) for name in SHAPES})
+        self.widths = Widths.of(weights)
+        self.weights = nn.ParameterDict(
+            {name: torch.tensor(weights[name]) for name in self.widths.shapes()}
+        )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """A copy of the weights."""
-        return {name: weight.detach().numpy().copy() for name, weight in self.weights.items()}
+        return {name: weight.numpy(force=True).copy() for name, weight in self.weights.items()}
 
     def forward(
-        self, bands: Tensor, votes: Tensor, state: State | None = None
-    ) -> tuple[Tensor, State]:
-        """Logits [steps, scenes, 2, LATERAL_COUNT] for the cues of a `Batch`, and the new state."""
-        steps, scenes = votes.shape[:2]
+        self, bands: Tensor, votes: Tensor, voters: Tensor, state: State | None = None
+    ) -> tuple[Tensor, Tensor, State]:
+        """From the cues of a `Batch`: logits [steps, scenes, 2, LATERAL_COUNT], those of speech in
+        each band [steps, scenes, VOTE_BANDS], and the new state."""
+        (steps, scenes), widths, weights = votes.shape[:2], self.widths, self.weights
         rows, angles = steps * scenes, LATERAL_COUNT
-        scene_state, angle_state = state or (
-            torch.zeros(1, scenes, SCENE),
-            torch.zeros(1, scenes * angles, MEMORY),
+        scene, memory = state or (
+            votes.new_zeros(scenes, widths.scene),
+            votes.new_zeros(scenes * angles, widths.memory),
         )
-        places = self.weights["places"]
 
-        x = self._dense("band", bands.flatten(1, 2)).relu_()
-        x = self._dense("region", x).relu_()
-        summary = self._dense("summary", x)[0]
-        x, now, hints = summary.tensor_split([SCENE, SCENE + UNITS], -1)
-        x, scene_state = self._remember("scene", x.view(steps, scenes, -1), scene_state)
-        lately, lean = self._dense("context", x.view(1, rows, -1))[0].tensor_split([UNITS], -1)
+        x = self._grouped("region", self._grouped("band", bands.view(rows, -1)).relu_()).relu_()
+        present = self._linear("present", x)
+        now, hints, mask = present.tensor_split([widths.evidence, widths.evidence + PER_ANGLE], -1)
+        scenery = self._remember("scene", self._linear("summary", x).view(steps, scenes, -1), scene)
+        context = self._linear("context", scenery.view(rows, -1))
+        lately, lean, bias = context.tensor_split([widths.belief, widths.belief + PER_ANGLE], -1)
+        mask = (mask + bias)[:, :VOTE_BANDS]
 
-        x = torch.cat([votes.flatten(0, 1), hints[:, : angles * HINTS].view(rows, angles, -1)], -1)
-        x = (x @ self.weights["evidence_weight"][0]).add_(places[0])
-        x = x.add_((now + self.weights["evidence_bias"])[:, None]).relu_()
-        rivals = self._dense("rivals", x.mean(1)[None])[0] + self.weights["neighbours_bias"]
-        x = _across_angles(x, self.weights["neighbours_weight"][0]) + rivals[:, None]
-        x, angle_state = self._remember("memory", x.view(steps, scenes * angles, -1), angle_state)
-        x = _across_angles(x.view(rows, angles, -1), self.weights["belief_weight"][0]) + places[1]
-        x = x.add_((lately + self.weights["belief_bias"])[:, None]).relu_()
-        logits = _across_angles(x, self.weights["verdict"].T).mT + lean[:, : 2 * angles].view(
-            rows, 2, -1
+        # The votes need no gradient, so they are multiplied apart from the other inputs.
+        spoken = voters.flatten(0, 1) * mask.sigmoid()[:, None]
+        x = torch.cat([hints[:, : angles * HINTS].view(rows, angles, -1), spoken], -1)
+        on_votes, on_others = weights["evidence_weight"][0].tensor_split([VOTES])
+        x = (x.flatten(0, 1) @ on_others).addmm_(votes.flatten(0, 2), on_votes)
+        x = self._activate("evidence", x, now)
+
+        x, pooled = across(x, weights["neighbours_weight"][0])
+        rivals = self._linear("rivals", pooled) + weights["neighbours_bias"]
+        x = x.view(rows, angles, -1) + rivals[:, None]
+        memories = self._remember("memory", x.view(steps, scenes * angles, -1), memory)
+
+        x, pooled = across(memories.view(rows, angles, -1), weights["belief_weight"][0])
+        x = self._activate("belief", x, self._linear("overview", pooled) + lately)
+        taps = functional.pad(x @ weights["verdict"].view(6, -1).T, (0, 0, 1, 1)).unflatten(
+            2, (2, 3)
         )
-        return logits.unflatten(0, (steps, scenes)), (scene_state.detach(), angle_state.detach())
+        logits = (taps[:, :-2, :, 0] + taps[:, 1:-1, :, 1] + taps[:, 2:, :, 2]).mT
+        logits = logits + lean[:, : 2 * angles].view(rows, 2, -1)
+        state = scenery[-1].detach(), memories[-1].detach()
+        return logits.unflatten(0, (steps, scenes)), mask.unflatten(0, (steps, scenes)), state
 
-    def _dense(self, name: str, x: Tensor) -> Tensor:
-        """[groups, rows, outputs]; neighbouring groups of `x` are joined to make the inputs."""
+    def _linear(self, name: str, x: Tensor) -> Tensor:
+        return torch.addmm(self.weights[f"{name}_bias"], x, self.weights[f"{name}_weight"][0])
+
+    def _grouped(self, name: str, x: Tensor) -> Tensor:
+        """[rows, groups * outputs] from [rows, groups * inputs]."""
         weight, bias = self.weights[f"{name}_weight"], self.weights[f"{name}_bias"]
-        x = x.unflatten(0, (len(weight), -1)).transpose(1, 2).flatten(2)
-        return torch.baddbmm(bias[:, None], x, weight)
+        x = x.unflatten(1, (len(weight), -1)).transpose(0, 1)
+        return torch.baddbmm(bias[:, None], x, weight).transpose(0, 1).flatten(1)
 
-    def _remember(self, name: str, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """torch's GRU, on our own weights."""
-        weights = [self.weights[f"{name}_{side}_weight"][0].T for side in ("input", "state")]
-        weights += [self.weights[f"{name}_{side}_bias"][0] for side in ("input", "state")]
-        layer = nn.GRU(x.shape[-1], state.shape[-1], device="meta")
-        named = dict(zip(dict(layer.named_parameters()), weights, strict=True))
-        return torch.func.functional_call(layer, named, (x, state))
+    def _activate(self, name: str, x: Tensor, shared: Tensor) -> Tensor:
+        """[rows, angles, units], from [rows * angles, units] and what each row's angles share."""
+        x = x.view(len(shared), LATERAL_COUNT, -1) + self.weights[f"{name}_places"]
+        return x.add_((shared + self.weights[f"{name}_bias"])[:, None]).relu_()
 
-
-def _across_angles(x: Tensor, weight: Tensor) -> Tensor:
-    """[rows, angles, outputs]: a layer [3 * inputs, outputs] on each angle and its neighbours."""
-    taps = weight.unflatten(0, (1, 3, -1)).permute(3, 2, 0, 1)
-    return functional.conv2d(x[None].movedim(3, 1), taps, padding=(0, 1)).movedim(1, 3)[0]
+    def _remember(self, name: str, x: Tensor, state: Tensor) -> Tensor:
+        parts = "input_weight", "input_bias", "state_weight", "state_bias"
+        return gru(x, state, *(self.weights[f"{name}_{part}"][0] for part in parts))

@@ -11,7 +11,7 @@ from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head, lag
 from binloc_ros.core.hearing.votes import LATERALS, expected_cues
 from binloc_ros.training.heads import sphere_head, stretch
-from binloc_ros.training.network.sounds import colouring
+from binloc_ros.training.network.noises import colouring
 
 RING = np.radians(np.arange(-180.0, 180.0, 2.5))
 """The directions from which every training head hears."""
@@ -20,8 +20,11 @@ _LEAD_TAPS = 28
 _FREQUENCY = fft.rfftfreq(2 * TAPS)
 _MIRRORED = -np.arange(len(RING)) % len(RING)
 _BOTH_SIDES = np.abs(np.array([LATERALS, mirror(LATERALS)])[..., None] - RING).argmin(-1)
-_ODD_SIZES = 0.33, 1.45
-_ELEVATIONS = np.radians([-30, -15, 15, 30])
+_ODD_SIZES = 0.25, 1.45
+_BARE_SHARE = 0.25
+"""Of the unfamiliar heads, those that are two microphones in free air."""
+_ELEVATIONS = np.radians([0, -30, 30])
+ADULT_EAR_SPACING = 0.175
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Variation:
     """How far drawn heads stray from their originals: standard deviations, and three shares."""
 
     size: float
+    pinna_size: float
     delay_s: float
     gain_db: float
     mirrored: float
@@ -37,10 +41,16 @@ class Variation:
 
 
 STRANGERS = Variation(
-    size=0.035, delay_s=12e-6, gain_db=1.3, mirrored=0.5, blended=0.45, unfamiliar=0.12
+    size=0.035,
+    pinna_size=0.035,
+    delay_s=12e-6,
+    gain_db=1.3,
+    mirrored=0.5,
+    blended=0.45,
+    unfamiliar=0.13,
 )
 ONE_HEAD = Variation(
-    size=0.012, delay_s=6e-6, gain_db=0.8, mirrored=0.0, blended=0.0, unfamiliar=0.0
+    size=0.012, pinna_size=0.0, delay_s=6e-6, gain_db=0.8, mirrored=0.0, blended=0.0, unfamiliar=0.0
 )
 
 
@@ -48,10 +58,16 @@ ONE_HEAD = Variation(
 class DrawnHead:
     """A head, and what the network is told about it; see `SpectralCues`."""
 
-    responses: np.ndarray
-    """float32 [rings, len(RING), 2, TAPS]. A second ring is above or below the horizon."""
+    head: Head
     expected: np.ndarray
     familiar: bool
+
+    @staticmethod
+    def of(responses: np.ndarray, expected: np.ndarray, *, familiar: bool) -> "DrawnHead":
+        """From float32 [rings, len(RING), 2, TAPS]: the horizon, and perhaps below and above."""
+        elevation, azimuth = np.meshgrid(_ELEVATIONS[: len(responses)], RING, indexing="ij")
+        head = Head(responses.reshape(-1, 2, TAPS), azimuth.ravel(), elevation.ravel())
+        return DrawnHead(head, expected, familiar)
 
 
 class Population:
@@ -68,6 +84,7 @@ class Population:
         if variation.mirrored:  # A mirror image would turn a head's own offset into spread.
             self._spectra = [_centred(spectra) for spectra in self._spectra]
         self._variation = variation
+        self._bare = fft.irfft(_on_rings(sphere_head(ADULT_EAR_SPACING, shadow=0)))[..., :TAPS]
         self._shares = None if weights is None else np.divide(weights, np.sum(weights))
         rings = fft.irfft([spectra[0] for spectra in self._spectra])
         if variation.mirrored:
@@ -79,23 +96,28 @@ class Population:
         """Mostly a head like the average; else one of any size, with a rough table of its cues."""
         responses = self._varied(rng)
         if rng.random() >= self._variation.unfamiliar:
-            return DrawnHead(responses, self.expected, familiar=True)
+            return DrawnHead.of(responses, self.expected, familiar=True)
         size = np.exp(rng.uniform(*np.log(_ODD_SIZES)))
         known = (responses if rng.random() < 0.5 else self._varied(rng))[0]
-        if rng.random() < 0.5:
+        if rng.random() < _BARE_SHARE:
+            responses, known = self._bare, self._bare[0]
+        elif rng.random() < 0.5:
             responses = _less_solid(responses, rng.uniform(0, 1))
         expected = expected_cues(stretch(known[_BOTH_SIDES], size))
-        return DrawnHead(stretch(responses, size), expected, familiar=False)
+        return DrawnHead.of(stretch(responses, size), expected, familiar=False)
 
     def _varied(self, rng: np.random.Generator) -> np.ndarray:
         vary = self._variation
         first, second = rng.choice(len(self._spectra), 2, p=self._shares)
         spectra = self._spectra[first]
-        if len(spectra) > 1:
-            spectra = spectra[[0, rng.integers(1, len(spectra))]]
         if rng.random() < vary.blended:  # Lean toward, or away from, another head's pinnae.
             ratio = (np.abs(self._spectra[second][0]) + 0.03) / (np.abs(spectra[0]) + 0.03)
             spectra = spectra * ratio ** np.float32(rng.uniform(-0.25, 0.6))
+        if vary.pinna_size:  # Ears grow apart from heads: move their peaks and notches.
+            bins = np.arange(len(_FREQUENCY))
+            moved = np.rint(bins * np.exp(rng.normal(0, vary.pinna_size))).clip(0, bins[-1])
+            level = np.abs(spectra) + 0.03
+            spectra = spectra * (level[..., moved.astype(int)] / level)
         if rng.random() < vary.mirrored:
             spectra = spectra[:, _MIRRORED, ::-1]
         right = colouring(rng, len(_FREQUENCY), rng.uniform(0, 1.5) * vary.gain_db)
@@ -126,7 +148,7 @@ def _less_solid(responses: np.ndarray, shadow: float) -> np.ndarray:
 
 def _on_rings(head: Head) -> np.ndarray:
     """Spectra [elevations, len(RING), 2, bins] at unit power, with the sound's travel cut off."""
-    elevations = [0.0, *_ELEVATIONS] if np.ptp(head.elevation) > np.radians(20) else [0.0]
+    elevations = _ELEVATIONS if np.ptp(head.elevation) > np.radians(20) else [0.0]
     responses = np.stack([head.at(RING, elevation) for elevation in elevations])
     arrival = int(np.median(np.abs(responses[0]).argmax(-1)))
     responses = np.pad(responses, [(0, 0)] * 3 + [(_LEAD_TAPS, TAPS)])[..., arrival:][..., :TAPS]

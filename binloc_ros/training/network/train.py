@@ -1,0 +1,100 @@
+"""Training the network for any head, and adapting it to one measured head."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from binloc_ros.core.head import Head
+from binloc_ros.core.hearing.network import NetworkModel
+from binloc_ros.core.hearing.network_layers import Widths
+from binloc_ros.training.network import population
+from binloc_ros.training.network.architecture import initial_weights
+from binloc_ros.training.network.examples import Batch, Examples
+from binloc_ros.training.network.fit import LONG, SHORT, Fit
+from binloc_ros.training.network.population import ONE_HEAD, STRANGERS, Population
+from binloc_ros.training.network.sounds import Sounds
+from binloc_ros.training.network.widening import widened
+
+CHECKPOINT_STEPS = 500
+_FIRST_RATE, _FURTHER_RATE = 3e-3, 1e-3
+"""For a new network, and for one that has learnt already."""
+_JUDGING_BATCHES, _JUDGING_ROOMS = 40, 64
+
+
+@dataclass(frozen=True)
+class Run:
+    """How long to train, and whom to tell."""
+
+    steps: int
+    seed: int = 0
+    done: int = 0
+    """The steps of an earlier run that this one resumes."""
+    is_first: bool = False
+    """Whether the network began from nothing."""
+    progress: Callable[[float], None] = lambda fraction: None
+    checkpoint: Callable[[NetworkModel, int, dict[str, float]], None] = lambda *_: None
+    """Called now and then with the model so far, the steps done, and its scores if it is judged."""
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """A resumed run hears new examples."""
+        return np.random.default_rng([self.seed, self.done])
+
+
+def train(
+    start: NetworkModel | None,
+    widths: Widths,
+    heads: Sequence[Head],
+    sounds: Sounds,
+    run: Run,
+    left_out: Sequence[Head] = (),
+    dev_sounds: Sounds | None = None,
+) -> NetworkModel:
+    """A network for any human-like head: `start` in layers of these `widths`, or a new one.
+
+    It is judged on the `left_out` heads, which also calibrate front against back.
+    """
+    rng = run.rng
+    # Heads measured in one laboratory share its quirks, so a large set counts for less per head.
+    sets = [head.name.partition("_")[0] for head in heads]
+    shares = [Counter(sets)[name] ** -0.6 for name in sets]
+    plain = population.spheres(population.ADULT_EAR_SPACING, 8, rng)
+    shares += [0.05 * sum(shares) / len(plain)] * len(plain)
+    everyone = Population([*heads, *plain], STRANGERS, shares)
+
+    weights = initial_weights(widths, rng)
+    model = NetworkModel(widened(start.weights, weights) if start else weights, everyone.expected)
+    trials: list[Batch] = []
+    if left_out:
+        strangers = Population(left_out, replace(ONE_HEAD, mirrored=0.5), expected=model.expected)
+        examples = Examples(
+            strangers, dev_sounds or sounds, np.random.default_rng(run.seed), _JUDGING_ROOMS
+        )
+        trials = [examples.batch(*shape) for shape in (SHORT, LONG) * (_JUDGING_BATCHES // 2)]
+    return _fit(model, Examples(everyone, sounds, rng), run, trials)
+
+
+def adapt(model: NetworkModel, head: Head, sounds: Sounds, run: Run) -> NetworkModel:
+    """`model`, trained further on this head alone."""
+    alone = Population([head], ONE_HEAD)
+    # The real head, in a real room, will differ from its measurements as a stranger's might, so
+    # the trust in front against back stays as it is.
+    model = replace(model, expected=alone.expected)
+    return _fit(model, Examples(alone, sounds, run.rng), run, [])
+
+
+def _fit(
+    model: NetworkModel, examples: Examples, run: Run, trials: Sequence[Batch]
+) -> NetworkModel:
+    fit = Fit(model.weights)
+    for done in fit.steps(
+        examples, run.done, run.steps, _FIRST_RATE if run.is_first else _FURTHER_RATE
+    ):
+        run.progress(done / run.steps)
+        if done % CHECKPOINT_STEPS == 0 or done == run.steps:
+            trust = fit.side_trust(trials) if trials else model.side_trust
+            model = replace(model, weights=fit.weights, side_trust=trust)
+            run.checkpoint(model, done, fit.judge(trials) if trials else {})
+    return model
