@@ -45,13 +45,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--room", metavar="SOFA", type=Path, help="heads measured in rooms", **several)
     add("--speech", metavar="DIR", type=Path, help="recordings of one talker each")
     add("--noise", metavar="DIR", type=Path, help="recordings of noise")
+    add(
+        "--sounds", metavar="DIR", type=Path, help="everyday sounds and music, which are no talkers"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     """Each protocol is printed and saved as soon as it ends."""
     from binloc_ros.evaluation.protocols import PROTOCOLS, QUICK
+    from binloc_ros.evaluation.report import JOB
     from binloc_ros.evaluation.study import MissingDataError, Study
     from binloc_ros.io.models import SHIPPED
+    from binloc_ros.io.outputs import check_folder
 
     for name, limits in _LIMITS.items():
         Spec(name, limits=limits).check(f"--{name}", getattr(args, name))
@@ -66,6 +71,7 @@ def run(args: argparse.Namespace) -> None:
         room_files=args.room or (),
         speech_folder=args.speech,
         noise_folder=args.noise,
+        sound_folder=args.sounds,
         seed=args.seed,
         quick=args.quick,
         mixtures=args.mixtures,
@@ -73,9 +79,10 @@ def run(args: argparse.Namespace) -> None:
         progress=bars.update,
     )
     study.check()
-    args.out.mkdir(parents=True, exist_ok=True)
+    names = dict.fromkeys(args.protocol or (QUICK if args.quick else PROTOCOLS))
+    check_folder(args.out, JOB, [f"{name}.{kind}" for name in names for kind in ("json", "md")])
 
-    for name in dict.fromkeys(args.protocol or (QUICK if args.quick else PROTOCOLS)):
+    for name in names:
         try:
             with bars.of(name):
                 report = PROTOCOLS[name](study)
@@ -85,8 +92,8 @@ def run(args: argparse.Namespace) -> None:
             logging.warning("leaving out %s: %s", name, error)
             continue
         about = {"protocol": name, **study.description()}
-        report.save(args.out, name, about)
         _print(report, about, args.json)
+        report.save(args.out, name, about)
 
 
 def _print(report: "Report", about: dict[str, Any], as_json: bool) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from binloc_ros.evaluation import all_round, may_ma_brown
+from binloc_ros.evaluation import all_round, may_ma_brown, unusual
 from binloc_ros.evaluation.report import Report
 from binloc_ros.evaluation.study import Study
-from binloc_ros.evaluation.tracking import meeting, rooms
+from binloc_ros.evaluation.tracking import home, meeting, rooms
 
 PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "paper": may_ma_brown.paper,
@@ -13,12 +13,19 @@ PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "all-round": all_round.all_round,
     "noise": all_round.noise,
     "count": all_round.count,
+    "four-talkers": unusual.four_talkers,
+    "sparse-rooms": unusual.sparse_rooms,
+    "bare-pairs": unusual.bare_pairs,
     "meeting": meeting.meeting,
     "conversation": rooms.conversation,
     "overlap": rooms.overlap,
     "walking": rooms.walking,
     "newcomer": rooms.newcomer,
     "nobody": rooms.nobody,
+    "sounds": home.sounds,
+    "voices": home.voices,
+    "wall": home.wall,
+    "two-at-once": home.two_at_once,
 }
 QUICK = [name for name in PROTOCOLS if name != "variants"]
 """What a quick run holds unless told otherwise: training is never quick."""

@@ -10,7 +10,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from binloc_ros.io.atomic import atomic_path
+from binloc_ros.io.outputs import output_folder
+from binloc_ros.io.pictures import save_picture
+
+JOB = "binloc evaluate"
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,13 @@ class Report:
             "json": json.dumps({**about, "tables": tables}, indent=1),
             "md": self.markdown(name),
         }
-        for suffix, text in texts.items():
-            with atomic_path(folder / f"{name}.{suffix}") as draft:
-                draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-        for stem, figure in self.figures.items():
-            for label in figure.findobj(Text):
-                label.set_parse_math(False)  # Labels hold the names of users' files.
-            with atomic_path(folder / f"{stem}.png") as draft:
-                figure.savefig(draft, dpi=110)
+        with output_folder(folder, JOB) as drafts:
+            for suffix, text in texts.items():
+                (drafts / f"{name}.{suffix}").write_text(text, "utf-8", "backslashreplace")
+            for stem, figure in self.figures.items():
+                for label in figure.findobj(Text):
+                    label.set_parse_math(False)  # Labels hold the names of users' files.
+                save_picture(figure, drafts / f"{stem}.png", dpi=110)
 
 
 def new_figure(rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, Any]:

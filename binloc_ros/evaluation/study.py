@@ -42,6 +42,7 @@ class Study:
     room_files: Sequence[Path] = ()
     speech_folder: Path | None = None
     noise_folder: Path | None = None
+    sound_folder: Path | None = None
     seed: int = 0
     quick: bool = False
     mixtures: int | None = None
@@ -85,6 +86,27 @@ class Study:
         if folder is None:
             raise MissingDataError("there are no noises: give --noise DIR")
         return {path.stem: _read_sound(path) for path in speech_files(folder)}
+
+    @cached_property
+    def sounds(self) -> dict[str, np.ndarray]:
+        """Everyday sounds by name. A name is that of a class, and then a number."""
+        folder = self.sound_folder or self.find(self.split, "sounds")
+        if folder is None:
+            raise MissingDataError("there are no everyday sounds: give --sounds DIR")
+        return {path.stem: _read_sound(path) for path in _thinned(speech_files(folder))}
+
+    @cached_property
+    def children(self) -> list[np.ndarray]:
+        """Children's speech, each `as_sentence`."""
+        folder = self.find(self.split, "voices")
+        files = [path for path in speech_files(folder) if "child" in path.name] if folder else []
+        if not files:
+            raise MissingDataError(f"there are no files named child* in {self.split}/voices")
+        return [as_sentence(_read_sound(path)) for path in _thinned(files)]
+
+    def others(self, kind: str) -> dict[str, Head]:
+        """The SOFA files of another of the split's folders, by name."""
+        return self._read_sofas((), kind)
 
     def check(self) -> None:
         """Read what all protocols need, so that a bad file is refused before any long run."""
@@ -133,8 +155,7 @@ class Study:
             raise BinlocError(
                 f"there is no speech: give a data folder with {self.split}/speech, or --speech DIR"
             )
-        files = speech_files(folder)
-        return files[:: -(-len(files) // MOST_SENTENCES)]
+        return _thinned(speech_files(folder))
 
     def _read_sofas(self, files: Sequence[Path], kind: str) -> dict[str, Head]:
         folder = self.find(self.split, kind)
@@ -157,6 +178,10 @@ def as_sentence(speech: np.ndarray) -> np.ndarray:
     first, last = start + np.flatnonzero(sounding[start : start + _LONGEST_HOPS])[[0, -1]]
     sentence = hops[first : last + 1].ravel()
     return (sentence / np.sqrt(np.mean(sentence.astype(float) ** 2))).astype(np.float32)
+
+
+def _thinned(files: list[Path]) -> list[Path]:
+    return files[:: -(-len(files) // MOST_SENTENCES)]
 
 
 def _read_sound(path: Path) -> np.ndarray:

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from binloc_ros.core.angles import wrap
+from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head
 from binloc_ros.sim.scene import Neck, Noise, Room, Scene, Talker, Utterance
 
 SEATS_DEG = (-50.0, -25.0, 0.0, 25.0, 50.0)
 WALKING_DEG_S = 30.0
+WALL_M = 0.5
 ONSET_S = 0.5
 """Every scene but the meeting starts with this much of the room alone."""
 
@@ -80,6 +82,71 @@ def nobody(
     """A noise as loud as a talker, from all round or from one direction."""
     noise = Noise(sound, fixed_to, rng.uniform(-180, 180), level_db=-30.0)
     return replace(_in_a_room(head, (), duration_s, rng), noises=(noise,))
+
+
+def beside_a_sound(
+    head: Head,
+    sentences: Sentences,
+    sound: np.ndarray,
+    under_db: float,
+    duration_s: float,
+    rng: np.random.Generator,
+) -> Scene:
+    """A sound plays throughout, and somebody starts to talk from another lateral angle."""
+    places = _places([(-90, 90)] * 2, rng)
+    talker, source = np.where(rng.random(2) < 0.5, places, 180 - places)
+    speech = _take_turns(1, sentences, 3 * ONSET_S, duration_s, 0.5, rng)
+    scene = _in_a_room(head, _talkers(speech, [talker], rng), duration_s, rng)
+    noise = Noise(sound, "room", source, level_db=scene.talkers[0].level_db - under_db)
+    return replace(scene, noises=(noise, *scene.noises))
+
+
+def beside_a_wall(
+    head: Head,
+    sentences: Sentences,
+    away_deg: float,
+    distance_m: float,
+    duration_s: float,
+    rng: np.random.Generator,
+) -> Scene:
+    """A hard wall stands to one side of the head, and somebody talks so far away from that side."""
+    scene, side = lone_talker(head, sentences, duration_s, rng), rng.choice([-1, 1])
+    size = rng.uniform(5.5, 7), rng.uniform(4.5, 6), 2.8
+    at = 2.0, size[1] / 2 + side * (size[1] / 2 - WALL_M), 1.2
+    room = Room(size, rng.uniform(0.25, 0.55), at, near_wall=rng.uniform(0.85, 0.95))
+    talker = replace(scene.talkers[0], azimuth_deg=-side * away_deg, distance_m=distance_m)
+    return replace(scene, room=room, talkers=(talker,))
+
+
+def two_at_once(
+    head: Head,
+    sentences: Sentences,
+    places_deg: tuple[float, ...],
+    under_db: float,
+    duration_s: float,
+    rng: np.random.Generator,
+) -> Scene:
+    """Two talk without a pause, the second so much softer; from `places_deg`, or from anywhere."""
+    speech = [_take_turns(1, sentences, ONSET_S, duration_s, 0.1, rng)[0] for _ in range(2)]
+    loud, soft = _talkers(speech, places_deg or _places([(-180, 180)] * 2, rng), rng)
+    talkers = loud, replace(soft, level_db=loud.level_db - under_db)
+    return _in_a_room(head, talkers, duration_s, rng)
+
+
+def tune(rng: np.random.Generator, duration_s: float = 5.0) -> np.ndarray:
+    """A melody in a voice's range: plucked or held notes of a few harmonics, with some vibrato."""
+    harmonics = np.arange(1, rng.integers(3, 12))[:, None]
+    timbre, decay = harmonics ** -rng.uniform(0.5, 2), rng.choice([0.5, 5.0])
+    beat_s, vibrato = rng.uniform(0.12, 0.35), rng.choice([0, 0.01])
+    pitch = rng.uniform(130, 520)
+    notes: list[np.ndarray] = []
+    while sum(map(len, notes)) < duration_s * SAMPLE_RATE:
+        time_s = np.arange(0, beat_s * rng.choice([1, 1, 2]), 1 / SAMPLE_RATE)
+        hertz = pitch * 2 ** (rng.choice([-5, -3, 0, 2, 4, 7]) / 12)
+        phase = 2 * np.pi * hertz * time_s + hertz * vibrato / 6 * np.sin(2 * np.pi * 6 * time_s)
+        swell = np.minimum(np.minimum(time_s, time_s[::-1]) / 0.015, 1) * np.exp(-decay * time_s)
+        notes.append(swell * (timbre * np.sin(harmonics * phase)).sum(0))
+    return np.concatenate(notes).astype(np.float32)
 
 
 def _take_turns(

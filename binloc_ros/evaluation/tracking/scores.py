@@ -20,6 +20,7 @@ from binloc_ros.sim.simulation import BLOCK_SAMPLES, Simulation, Truth
 TOLERANCE = np.radians(10.0)
 _ON_THE_EAR_AXIS = np.radians(15.0)
 """An estimate this near the truth is on the right side, even if the mirror image is nearer."""
+_ROUGHLY = np.radians(20.0)
 _NOTHING_YET = TrackState(0, 0.0, None, ())
 
 
@@ -73,6 +74,34 @@ class Run:
             reported = np.array([talker.azimuth for talker in state.talkers if talker.speaking])
             counts += match(true, reported, TOLERANCE).sum(), len(true), len(reported)
         return counts
+
+    def reported(self, talker: int) -> np.ndarray:
+        """In each frame of this talker's speech, whether one who speaks is reported there."""
+        truth = self.truth
+        return np.array(
+            [
+                any(
+                    found.speaking and abs(wrap(found.azimuth - azimuth)) <= TOLERANCE
+                    for found in self.latest[row].talkers
+                )
+                for row in np.flatnonzero(truth.speaking[:, talker])
+                for azimuth in [truth.azimuth[row, talker]]
+            ]
+        )
+
+    def ghosts(self) -> int:
+        """How many ids there were beyond one for each talker who was found."""
+        found = sum(np.isfinite(self.found_after_s(k)) for k in range(self.truth.azimuth.shape[1]))
+        return max(len(self.ids) - int(found), 0)
+
+    def found_after_s(self, talker: int) -> float:
+        """From their first speech until somebody is reported there or in their mirror image."""
+        onset = int(self.truth.speaking[:, talker].argmax())
+        for row, state in enumerate(self.latest[onset:], onset):
+            sides = np.array([(found.azimuth, found.mirror) for found in state.talkers])
+            if (np.abs(wrap(sides - self.truth.azimuth[row, talker])) < _ROUGHLY).any():
+                return (row - onset) * HOP_S
+        return np.inf
 
     def delay_s(self) -> float:
         """From the first speech to the first report of a talker; infinite if there is none."""
