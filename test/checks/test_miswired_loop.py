@@ -22,7 +22,7 @@ def face(ears=None, **faults):
 @pytest.mark.parametrize("fault", ["swap_ears", "reverse_encoder"])
 def test_a_miswired_head_comes_to_rest_after_a_few_turns(fault):
     head = face(**{fault: True})
-    assert np.abs(np.diff(head)).sum() < 2 * 180  # Twice from one end stop to the other.
+    assert np.abs(np.diff(head)).sum() < 90 + 180  # To one end stop, and then the other.
     assert np.ptp(head[-800:]) < 1
 
 

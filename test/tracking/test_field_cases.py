@@ -182,7 +182,8 @@ def test_turns_of_500_degrees_a_second_make_no_second_talker():
 @pytest.mark.parametrize("fault", ["swap_ears", "reverse_encoder"])
 def test_crossed_wires_never_make_the_head_run_away(fault, policy):
     result = run(room_with(says("A", 35, (0.5, 40)), faults=Faults(**{fault: True})), policy)
-    assert 1 <= len(result.commands) <= 6
+    # A side gets three tries, and each may be followed by one turn to face the talker.
+    assert 1 <= len(result.commands) <= 2 * 3
     assert np.degrees(np.abs(result.truth.head)).max() <= 80.5
     assert np.degrees(np.ptp(result.truth.head[-2500:])) < 0.5
 

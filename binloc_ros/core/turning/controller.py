@@ -18,6 +18,8 @@ _OLD_NEWS_NS = 500_000_000
 """No turn is made for audio that is this much older than the neck's last reading."""
 _ATTEMPTS = 3
 """After this many turns in vain, more would only be hunting."""
+_PROVEN_NS = 5 * 10**9
+"""A side that opens again sooner than this after a turn was not settled by it."""
 _LONG_AGO_NS = -(2**63)
 
 _NOT_FOUND = (
@@ -137,6 +139,8 @@ class HeadController:
         # it, is a stranger every time, and at once.
         if talker.id in self._attempts or self._now_ns > self._settled_ns + _AT_ONCE_NS:
             self._vain_turns = 0
+        if not talker.side_open and self._now_ns > self._settled_ns + _PROVEN_NS:
+            self._attempts.pop(talker.id, None)
         if not side_open and self.settings.policy != "face":
             return self._wait("no turn is needed")
         view = self._view(talker, side_open, neck, state)
@@ -149,7 +153,7 @@ class HeadController:
 
         self._vain_turns += 1
         self._attempts = {known.id: self._attempts.get(known.id, 0) for known in state.talkers}
-        self._attempts[talker.id] = self._attempts[talker.id] + 1 if talker.side_open else 0
+        self._attempts[talker.id] += talker.side_open
         self._wait("turning")
         aim = "to tell front from back for" if side_open else "to face"
         return self.driver.turn(target, self._now_ns, f"{aim} talker {talker.id}")

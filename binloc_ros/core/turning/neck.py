@@ -82,11 +82,14 @@ class NeckDriver:
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
         """One reading of the joint, or arrays of them, in radians."""
-        stamps = np.asarray(stamp_ns).ravel()[-_MOST_READINGS:].tolist()
-        angles = np.asarray(angle).ravel()[-_MOST_READINGS:].tolist()
         read_ns = self.joint.stamp_ns
-        for stamp, value in zip(stamps, angles, strict=True):
-            self.joint.push(int(stamp), value)
+        if isinstance(stamp_ns, int) and isinstance(angle, float):
+            self.joint.push(stamp_ns, angle)
+        else:
+            stamps = np.asarray(stamp_ns).ravel()[-_MOST_READINGS:].tolist()
+            angles = np.asarray(angle).ravel()[-_MOST_READINGS:].tolist()
+            for stamp, value in zip(stamps, angles, strict=True):
+                self.joint.push(int(stamp), value)
         if self.joint.stamp_ns != read_ns:
             self._now_ns = self.joint.stamp_ns or 0
 
