@@ -11,11 +11,17 @@
     <arg name="policy" value="off"/>
   </include>
 
-  <!-- Only the inputs are played, so no recorded command can reach a motor. -->
-  <let name="inputs" value="$(var audio)|$(var audio_info)|$(var joint_states)|$(var odom)|robot_speaking"/>
-  <let name="topics" value="^(/?$(var namespace)/)?($(var inputs))$"/>
+  <!-- Only the inputs are played, so no recorded command can reach a motor.
+       Humble's player takes no pattern, so each name is made absolute. -->
+  <let name="audio_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var audio)')&quot;)"/>
+  <let name="info_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var audio_info)')&quot;)"/>
+  <let name="joints_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var joint_states)')&quot;)"/>
+  <let name="odom_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var odom)')&quot;)"/>
+  <let name="speaking_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', 'robot_speaking')&quot;)"/>
   <executable unless="$(var loop)" name="player" output="screen" on_exit="shutdown"
-              cmd="ros2 bag play $(var bag) --regex $(var topics) --clock --rate $(var rate) --delay $(var delay)"/>
+              cmd="ros2 bag play $(var bag) --clock --rate $(var rate) --delay $(var delay)
+                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)"/>
   <executable if="$(var loop)" name="player" output="screen" on_exit="shutdown"
-              cmd="ros2 bag play $(var bag) --regex $(var topics) --clock --rate $(var rate) --delay $(var delay) --loop"/>
+              cmd="ros2 bag play $(var bag) --clock --rate $(var rate) --delay $(var delay) --loop
+                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)"/>
 </launch>

@@ -1,6 +1,6 @@
 """`ros2 bag play` and `ros2 bag record`, as far as the tests need them where ROS has no rosbag2.
 
-The options, the 40 Hz clock and the jump back at each loop are rosbag2's.
+The options, the 40 Hz clock and the jump back at each loop are rosbag2's, from Humble on.
 """
 
 import argparse
@@ -32,7 +32,8 @@ def imported(name):
 def play(node, options):
     clock = node.create_publisher(Clock, "/clock", 10) if options.clock else None
     with Reader(options.bag) as reader:
-        chosen = [item for item in reader.connections if re.search(options.regex, item.topic)]
+        topics = options.topics or reader.topics
+        chosen = [item for item in reader.connections if item.topic in topics]
         publishers = {
             item.id: node.create_publisher(imported(item.msgtype), item.topic, 1000)
             for item in chosen
@@ -100,7 +101,7 @@ def main():
     verbs = parser.add_subparsers(required=True)
     player, recorder = verbs.add_parser("play"), verbs.add_parser("record")
     player.add_argument("bag")
-    player.add_argument("--regex", default="")
+    player.add_argument("--topics", nargs="+")
     player.add_argument("--clock", action="store_true")
     player.add_argument("--loop", action="store_true")
     player.add_argument("--rate", type=float, default=1.0)
