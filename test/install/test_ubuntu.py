@@ -120,16 +120,7 @@ def test_the_nodes_pass_their_tests_on_jazzy(robot):
     build, messages = robot.source / "tools/build_messages", robot.source / "tools/messages"
     robot.run(build, messages / "audio_utils_msgs", robot.ubuntu / "ros")
     robot.run(build, messages / "typed_audio/audio_common_msgs", robot.venv / "typed_audio")
-    robot.pytest(
-        "ros",
-        options=[
-            "--numprocesses=2",
-            "--dist=loadfile",
-            "--require=other_audio",
-            "-k",
-            "not typed_arrays",
-        ],
-    )
+    robot.pytest("ros", options=["--numprocesses=2", "--dist=loadfile", "--require=other_audio"])
 
 
 @on("22.04")
