@@ -65,11 +65,12 @@ class Robot(Workspace):
 
 @pytest.fixture(scope="module")
 def robot(request, tmp_path_factory):
-    """After the README's command, on a workspace that a plain `colcon build` had been through."""
+    """After the README's command, on a workspace that `colcon build` had been through."""
     robot = Robot(tmp_path_factory.mktemp("workspace"), request.param)
     robot.untouched = robot.system()
-    robot.first_build = robot.attempt("colcon build")
-    robot.run(COMMAND)
+    options = ["--symlink-install"] if request.param == "22.04" else []
+    robot.first_build = robot.attempt(" ".join(["colcon", "build", *options]))
+    robot.run(COMMAND, *options)
     return robot
 
 
@@ -95,7 +96,8 @@ def test_a_build_without_the_command_succeeds_and_names_it(robot):
 
 @on_both
 def test_binloc_is_on_the_path_and_runs_the_workspaces_build(robot):
-    assert robot.check_that_all_arrived("binloc-python", robot.prefix).is_relative_to(robot.prefix)
+    package = robot.check_that_all_arrived("binloc-python", robot.prefix)
+    assert not package.is_relative_to(robot.source)
     robot.run("binloc", "demo", "--out", "demo")
     assert list((robot.root / "demo").glob("*.png"))
     robot.run("binloc-python", "-c", "import rclpy.node, sounddevice, binloc_ros.ros.tracker")
