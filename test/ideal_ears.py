@@ -22,17 +22,19 @@ def ramp(time_s, *points):
 
 
 def hear(time_s, talkers, head=0.0):
-    """Frames of talkers, each (degrees or degrees per frame, start_s, end_s)."""
+    """Frames of talkers, each (degrees or degrees per frame, start_s, end_s[, level_db])."""
     intensity = np.full((len(time_s), len(AZIMUTHS)), 1e-6)
-    for degrees, start_s, end_s in talkers:
+    power = np.full(len(time_s), 1e-3, np.float32)
+    for degrees, start_s, end_s, *level_db in talkers:
+        speaking = (start_s <= time_s) & (time_s < end_s)
+        power += speaking * 10 ** (sum(level_db) / 10)
         relative = np.radians(degrees) - head + 0 * time_s
         for image in (relative, mirror(relative)):
             bump = np.exp(-0.5 * (wrap(AZIMUTHS - image[:, None]) / np.radians(3)) ** 2)
-            speaking = (start_s <= time_s) & (time_s < end_s)
             intensity += 0.48 * speaking[:, None] * bump / bump.sum(1, keepdims=True)
     count = intensity.sum(1).astype(np.float32)
     probability = (intensity / count[:, None]).astype(np.float32)
-    return Frames(stamps(time_s), probability, np.minimum(count, 1), count)
+    return Frames(stamps(time_s), probability, np.minimum(count, 1), count, power)
 
 
 def track(frames, head=None, **settings):

@@ -15,7 +15,7 @@ HOP_S = HOP_SAMPLES / SAMPLE_RATE
 HOP_NS = 10**9 * HOP_SAMPLES // SAMPLE_RATE
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Frames:
     """Azimuth posteriors in the head's frame, one row for every 10 ms."""
 
@@ -27,6 +27,8 @@ class Frames:
     """float32 [frames]: the probability that anybody speaks."""
     count: np.ndarray
     """float32 [frames]: how many are expected to speak at once."""
+    power: np.ndarray
+    """float32 [frames]: the mean square of both ears' samples in the last hop, or 0 if unknown."""
 
     @property
     def azimuth(self) -> np.ndarray:
@@ -42,9 +44,8 @@ class Frames:
         return len(self.stamp_ns)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Frames":
-        return Frames(
-            self.stamp_ns[rows], self.probability[rows], self.activity[rows], self.count[rows]
-        )
+        columns = self.activity[rows], self.count[rows], self.power[rows]
+        return Frames(self.stamp_ns[rows], self.probability[rows], *columns)
 
     @staticmethod
     def join(parts: Sequence["Frames"]) -> "Frames":
@@ -55,6 +56,7 @@ class Frames:
             np.concatenate([none.reshape(0, AZIMUTH_COUNT), *(part.probability for part in parts)]),
             np.concatenate([none, *(part.activity for part in parts)]),
             np.concatenate([none, *(part.count for part in parts)]),
+            np.concatenate([none, *(part.power for part in parts)]),
         )
 
 

@@ -15,7 +15,7 @@ from binloc_ros.core.turning.controller import HeadCommand
 class Update:
     """Whatever fields it has, it unpacks as `frames, states, command`."""
 
-    frames: Frames = field(default_factory=lambda: NO_FRAMES)
+    frames: Frames = NO_FRAMES
     states: list[TrackState] = field(default_factory=list)
     command: HeadCommand | None = None
     findings: tuple[Finding, ...] = ()

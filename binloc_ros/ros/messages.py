@@ -14,12 +14,14 @@ from binloc_ros.core.frames import Frames
 from binloc_ros.io.pcm import stamp_of
 
 _FLOATS = ("x", "y", "z", "probability", "activity", "count")
-_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4")])
+_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4"), ("power", "<f4")])
+_POWERLESS_POINT = np.dtype(_POINT.descr[:-1])
+"""That of bags which were recorded by version 0.2."""
 _FIELDS = [
     PointField(
         name=name,
         offset=4 * index,
-        datatype=PointField.FLOAT32 if name in _FLOATS else PointField.UINT32,
+        datatype=PointField.UINT32 if name == "offset_ns" else PointField.FLOAT32,
         count=1,
     )
     for index, name in enumerate(_POINT.names or ())
@@ -52,6 +54,7 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
     points["probability"] = frames.probability
     points["activity"] = frames.activity[:, None]
     points["count"] = frames.count[:, None]
+    points["power"] = frames.power[:, None]
     points["offset_ns"] = np.maximum(frames.stamp_ns[:, None] - first_ns, 0)
     cloud = PointCloud2(
         height=len(frames),
@@ -69,11 +72,14 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
 def from_cloud(cloud: PointCloud2) -> Frames:
     """The inverse of `to_cloud`."""
     names = tuple(item.name for item in cloud.fields)
-    if names != _POINT.names or not 0 < len(cloud.data) == cloud.height * _RING.nbytes:
+    point = _POINT if "power" in names else _POWERLESS_POINT
+    size = cloud.height * AZIMUTH_COUNT * point.itemsize
+    if names != point.names or not 0 < len(cloud.data) == size:
         raise BinlocError(f"a point cloud with the fields {', '.join(names)} is not a posterior")
-    points = np.frombuffer(cloud.data, _POINT).reshape(cloud.height, AZIMUTH_COUNT)
-    columns = points["probability"].copy(), points["activity"][:, 0].copy()
-    count = points["count"][:, 0].copy()
-    if not math.isfinite(columns[0].sum() + columns[1].sum() + count.sum()):
+    points = np.frombuffer(cloud.data, point).reshape(cloud.height, AZIMUTH_COUNT)
+    rows = points[:, 0]
+    power = rows["power"].copy() if "power" in names else np.zeros(len(rows), np.float32)
+    columns = points["probability"].copy(), rows["activity"].copy(), rows["count"].copy(), power
+    if not math.isfinite(sum(column.sum() for column in columns)):
         raise BinlocError("a posterior holds NaN or infinity")
-    return Frames(stamp_of(cloud) + points["offset_ns"][:, 0].astype(np.int64), *columns, count)
+    return Frames(stamp_of(cloud) + rows["offset_ns"].astype(np.int64), *columns)

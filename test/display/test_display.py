@@ -27,7 +27,7 @@ def state(step, head_deg, *talkers):
 
 def frames_from_ahead(stamp_ns):
     ones = np.ones(len(stamp_ns), np.float32)
-    return Frames(stamp_ns, ones[:, None] * np.isclose(AZIMUTHS, 0), ones, ones)
+    return Frames(stamp_ns, ones[:, None] * np.isclose(AZIMUTHS, 0), ones, ones, ones)
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_more_peaks_above_theta_than_talkers_ask_for_a_turn():
         row = np.select(
             [np.isclose(AZIMUTHS, np.radians(a)) for a in (30, 150)], [1 - phantom, phantom]
         )
-        return Frames(np.zeros(1, int), row[None], np.ones(1), np.ones(1))
+        return Frames(np.zeros(1, int), row[None], *np.ones((3, 1)))
 
     assert MODEL.is_ambiguous(frames(0.06), 1)
     assert not MODEL.is_ambiguous(frames(0.06), 2)

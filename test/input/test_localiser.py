@@ -29,7 +29,13 @@ def bearing(frames):
 
 
 def tone(hertz, rate):
-    return np.sin(2 * np.pi * hertz * np.arange(rate // 2) / rate)[:, None].repeat(2, 1)
+    mono = np.sin(2 * np.pi * hertz * np.arange(rate // 2) / rate)
+    return mono[:, None].repeat(2, 1).astype(np.float32)
+
+
+def test_power_is_the_mean_square_of_each_hop():
+    frames = Localiser().push(tone(1000, 16000) * [0.4, 0.2])
+    assert frames.power[10:] == pytest.approx((0.4**2 + 0.2**2) / 4, rel=0.01)
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 16000, 24414, 44100, 48000, 191999, 192000])

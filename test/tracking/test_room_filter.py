@@ -257,7 +257,7 @@ def test_any_posteriors_gaps_and_readings_give_finite_talkers(seed, sigma_deg, s
     )
     probability = rng.dirichlet(np.full(72, 0.03), 30).repeat(20, 0).astype(np.float32)
     count = rng.uniform(0, 5, 30).repeat(20).astype(np.float32)
-    frames = Frames(stamp_ns, probability, np.minimum(count, 1), count)
+    frames = Frames(stamp_ns, probability, np.minimum(count, 1), count, count)
     head = rng.uniform(-9, 9, 10).repeat(50)
     for state in track(frames, head, head_sigma_deg=sigma_deg, seats_deg=seats):
         assert np.isfinite([state.head, *np.ravel(state.talkers)]).all()

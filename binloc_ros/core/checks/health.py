@@ -50,13 +50,14 @@ class EarHealth:
         """The stream broke off, so somebody may have been at the cables."""
         self._proof = 0
 
-    def push(self, raw: np.ndarray, clean: np.ndarray) -> np.ndarray:
-        """float32 [hops]: 1 for each hop of `clean` that can give a true bearing, or else 0.
+    def push(self, raw: np.ndarray, clean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each hop of `clean`: 1 if it can give a true bearing, or else 0; and its power.
 
         `raw` is the float32 [n, 2] that it was made from, with n up to `samples_to_verdict`.
         """
-        healthy = np.empty(len(clean) // HOP_SAMPLES, np.float32)
-        mark_two_ears(clean, self._powers, healthy)
+        hops = len(clean) // HOP_SAMPLES
+        healthy, power = np.empty(hops, np.float32), np.empty(hops, np.float32)
+        mark_two_ears(clean, self._powers, healthy, power)
         if self._is_fatal:
             healthy[:] = 0
         if not self._is_resting:
@@ -65,7 +66,7 @@ class EarHealth:
         self.samples_to_verdict -= len(raw)
         if not self.samples_to_verdict:
             self._end_segment()
-        return healthy
+        return healthy, power
 
     def _end_segment(self) -> None:
         if not self._is_resting:

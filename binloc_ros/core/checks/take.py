@@ -29,7 +29,7 @@ class Take:
 
     def heard(self, ears: EarSettings) -> np.ndarray:
         """float32 [160 * hops, 2] at 16 kHz, corrected."""
-        return Ears(self.sample_rate, ears).push(self.samples)
+        return Ears(self.sample_rate, ears).push(as_float(self.samples))
 
     def segments(self, ears: EarSettings) -> list[Segment]:
         """Every whole segment, corrected."""

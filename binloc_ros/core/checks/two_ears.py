@@ -25,16 +25,21 @@ def is_copy(left: float, right: float, cross: float) -> bool:
 
 
 @kernel
-def mark_two_ears(hops: np.ndarray, sums: np.ndarray, healthy: np.ndarray) -> None:
+def mark_two_ears(
+    hops: np.ndarray, sums: np.ndarray, healthy: np.ndarray, power: np.ndarray
+) -> None:
     """Set `healthy` to 0 for each hop that ends half a second of a dead or a copied ear, or else 1.
 
-    `sums` [3] carries each ear's power, and their product, from one call to the next.
+    `sums` [3] carries each ear's power, and their product, from one call to the next. `power`
+    gets the mean square of each hop.
     """
     for hop in range(len(healthy)):
         left, right, cross = _KEEP * sums[0] + 1e-60, _KEEP * sums[1] + 1e-60, _KEEP * sums[2]
+        before = left + right
         for n in range(hop * HOP_SAMPLES, (hop + 1) * HOP_SAMPLES):
             left += np.float64(hops[n, 0]) * hops[n, 0]
             right += np.float64(hops[n, 1]) * hops[n, 1]
             cross += np.float64(hops[n, 0]) * hops[n, 1]
         sums[0], sums[1], sums[2] = left, right, cross if abs(cross) > 1e-60 else 0.0
+        power[hop] = max(left + right - before, 0.0) / (2 * HOP_SAMPLES)
         healthy[hop] = not (is_dead(left, right) or is_copy(left, right, cross))

@@ -19,7 +19,7 @@ _NO_SAMPLES = np.empty((0, 2), np.float32)
 def as_float(samples: np.ndarray) -> np.ndarray:
     """C-contiguous float32 [n, 2]. Integers are scaled so that their full range is -1 to 1."""
     samples = np.asarray(samples)
-    if samples.ndim != 2 or samples.shape[1] != 2:
+    if samples.shape[1:] != (2,):
         mono = "mono audio gives no bearing: " if samples.shape[1:] in ((), (1,)) else ""
         raise BinlocError(f"{mono}samples must have the shape [n, 2], not {list(samples.shape)}")
     if samples.dtype.kind == "f":
@@ -53,8 +53,7 @@ class Ears:
             self._resampler.reset()
 
     def push(self, samples: np.ndarray) -> np.ndarray:
-        """float32 [160 * hops, 2]: the hops that these [n, 2] samples complete."""
-        samples = as_float(samples)
+        """float32 [160 * hops, 2]: the hops that these samples, `as_float`, complete."""
         if not samples.flags.writeable:
             samples = samples.copy()  # Cheaper than compiling a second kernel in mid-stream.
         clean = np.empty_like(samples)

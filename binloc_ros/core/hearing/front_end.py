@@ -25,6 +25,8 @@ class Hops(NamedTuple):
     """float32 [160 * hops, 2]."""
     healthy: np.ndarray
     """float32 [hops]: 1 where the ears can give a true bearing, or else 0."""
+    power: np.ndarray
+    """float32 [hops]: the mean square of their samples."""
     follows_break: bool = False
     """Whether these do not carry on from the hops before."""
     findings: tuple[Finding, ...] = ()
@@ -32,10 +34,10 @@ class Hops(NamedTuple):
 
     def cut(self, hops: int) -> tuple["Hops", "Hops"]:
         """The first so many, and the rest."""
-        at = hops * HOP_SAMPLES
+        at, (stamp_ns, samples, healthy, power, follows_break, _) = hops * HOP_SAMPLES, self
         return (
-            Hops(self.stamp_ns[:hops], self.samples[:at], self.healthy[:hops], self.follows_break),
-            Hops(self.stamp_ns[hops:], self.samples[at:], self.healthy[hops:]),
+            Hops(stamp_ns[:hops], samples[:at], healthy[:hops], power[:hops], follows_break),
+            Hops(stamp_ns[hops:], samples[at:], healthy[hops:], power[hops:]),
         )
 
 
@@ -58,19 +60,22 @@ class FrontEnd:
         samples = as_float(samples)
         follows_break = stamp_ns is not None and self._follow(int(stamp_ns))
         self._samples += len(samples)
-        clean, healthy, findings = self._clean(samples)
-        return Hops(self._stamps(len(healthy)), clean, healthy, follows_break, findings)
+        clean, healthy, power, findings = self._clean(samples)
+        return Hops(self._stamps(len(healthy)), clean, healthy, power, follows_break, findings)
 
-    def _clean(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray, tuple[Finding, ...]]:
+    def _clean(
+        self, samples: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[Finding, ...]]:
         health = self._health
         if len(samples) <= health.samples_to_verdict:
             clean = self._ears.push(samples)
-            return clean, health.push(samples, clean), health.findings
+            return clean, *health.push(samples, clean), health.findings
         # A verdict holds from the very sample at which it is reached.
         cuts = range(health.samples_to_verdict, len(samples), health.segment_samples)
-        cleans, healthy, findings = zip(*map(self._clean, np.split(samples, cuts)), strict=True)
+        *arrays, findings = zip(*map(self._clean, np.split(samples, cuts)), strict=True)
         latest = {finding.code: finding for some in findings for finding in some}
-        return np.concatenate(cleans), np.concatenate(healthy), tuple(latest.values())
+        clean, healthy, power = map(np.concatenate, arrays)
+        return clean, healthy, power, tuple(latest.values())
 
     def _restart(self) -> None:
         self._health.doubt()

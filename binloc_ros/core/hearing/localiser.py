@@ -58,6 +58,7 @@ class Localiser:
         if not len(hops.samples):
             return NO_FRAMES
         probability, activity, count = self._listener.push(hops.samples)
-        activity *= hops.healthy
-        count *= hops.healthy
-        return Frames(hops.stamp_ns, probability, activity, count)
+        if 0 in hops.healthy.tolist():
+            activity *= hops.healthy
+            count *= hops.healthy
+        return Frames(hops.stamp_ns, probability, activity, count, hops.power)

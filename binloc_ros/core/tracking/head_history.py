@@ -67,6 +67,8 @@ class AngleHistory:
     def angle_at(self, stamp_ns: int) -> float:
         """`at` for one stamp."""
         self._needed_ns = stamp_ns
+        if self.newest_ns is not None and stamp_ns >= self.newest_ns:
+            return self._angles.item(self._count - 1)
         return _interpolate(self._stamps, self._angles, self._count, stamp_ns)
 
     def mean(self, after_ns: int, until_ns: int) -> tuple[float, float]:

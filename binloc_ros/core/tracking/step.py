@@ -6,23 +6,36 @@ from typing import NamedTuple
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT
+from binloc_ros.core.frames import Frames
 
 STEP_FRAMES = 4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Step:
     """What was heard: four rows of `Frames`."""
 
     probability: np.ndarray
     activity: np.ndarray
     count: np.ndarray
+    power: np.ndarray
+
+    @staticmethod
+    def of(frames: Frames) -> "Step":
+        """A copy of exactly one step's frames."""
+        return Step(
+            frames.probability.astype(np.float32, "C"),
+            frames.activity.astype(np.float32),
+            frames.count.astype(np.float32),
+            frames.power.astype(np.float32),
+        )
 
     @staticmethod
     def blank() -> "Step":
         """Silence, to be filled in."""
         return Step(
             np.zeros((STEP_FRAMES, AZIMUTH_COUNT), np.float32),
+            np.zeros(STEP_FRAMES, np.float32),
             np.zeros(STEP_FRAMES, np.float32),
             np.zeros(STEP_FRAMES, np.float32),
         )

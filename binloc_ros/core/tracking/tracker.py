@@ -82,6 +82,9 @@ class Tracker:
     def _queue(self, frames: Frames) -> None:
         """Cut frames into whole steps. They are copied, since they may have to wait."""
         taken, rows = 0, len(frames.count)
+        if rows == STEP_FRAMES and not self._filled:  # The usual block.
+            self._waiting.append((frames.stamp_ns.item(-1), Step.of(frames)))
+            return
         while taken < rows:
             size = min(STEP_FRAMES - self._filled, rows - taken)
             step, part = self._partial, frames if size == rows else frames[taken : taken + size]
@@ -89,6 +92,7 @@ class Tracker:
             step.probability[target] = part.probability
             step.activity[target] = part.activity
             step.count[target] = part.count
+            step.power[target] = part.power
             taken += size
             self._filled += size
             if self._filled == STEP_FRAMES:
@@ -107,6 +111,6 @@ class Tracker:
         """Run every kernel once, so that no block of real audio has to wait for the compiler."""
         self._filter.step(Step.blank(), Pose(0, dt=1.0, base=0.0, neck=0.0, precision=1.0))
         self.push_head(np.zeros(1, np.int64), np.zeros(1))
-        self.body.neck.angle_at(0)
+        self.body.neck.angle_at(-1)
         self.body.neck.mean(0, 0)
         self.reset()
