@@ -7,16 +7,16 @@ import numpy as np
 from binloc_ros.core.checks.ears import ONE_CLOCK
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.checks.lag_curve import DECISIVE, LagCurve, robust_fit
-from binloc_ros.core.checks.segment import SEGMENT_S, Segment, band
+from binloc_ros.core.checks.onsets import FREQUENCIES, Onsets
 
 _LEAST_DRIFT_S = 80e-6
 """Over the whole take."""
-_SHADOWED = band(1500, 3750)
-_SHADOW_DB_PER_S = 0.3 / 100e-6
+_SHADOWED = (FREQUENCIES >= 1500) & (FREQUENCIES <= 3750)
+_SHADOW_DB_PER_S = 0.4 / 100e-6
 """A talker who walks changes the level between the ears by at least this, per second of lag."""
 
 
-def drift_fault(curves: Sequence[LagCurve], segments: Sequence[Segment]) -> Iterator[Finding]:
+def drift_fault(curves: Sequence[LagCurve], onsets: Onsets) -> Iterator[Finding]:
     """`curves` are the same onsets at different latencies, any of which may be the true one."""
     fits = [robust_fit(_basis(curve, curve.time_s), curve.lag_s) for curve in curves]
     best = int(np.argmin([cost for _, cost in fits]))
@@ -25,11 +25,11 @@ def drift_fault(curves: Sequence[LagCurve], segments: Sequence[Segment]) -> Iter
     if abs(rate) * np.ptp(curve.time_s) < _LEAST_DRIFT_S or cost > 0.8 * without_drift - DECISIVE:
         return
 
-    clear = [index for index, segment in enumerate(segments) if segment.is_clear]
-    basis = _basis(curve, (np.array(clear) + 0.5) * SEGMENT_S)
-    if len(clear) < 2 * basis.shape[1]:
-        return
-    levels = [segments[index].level_db(_SHADOWED) for index in clear]
+    # At onsets, where the room has not yet blurred the levels.
+    weight = onsets.weight[:, _SHADOWED]
+    trust = np.sqrt(weight.sum(1)) + 1e-9
+    levels = (weight * onsets.level_db[:, _SHADOWED]).sum(1) / trust
+    basis = _basis(curve, onsets.time_s) * trust[:, None]
     if np.linalg.lstsq(basis, levels, rcond=None)[0][0] / rate < _SHADOW_DB_PER_S:
         yield Finding(
             "clocks",

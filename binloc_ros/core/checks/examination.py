@@ -66,7 +66,7 @@ def _examine(
 
     as_set = curve_of(take, ears, time_s, lag_s)
     curve, latency_s = aligned(as_set, take, ears)
-    if drift := list(drift_fault([as_set, curve], segments)):
+    if drift := list(drift_fault([as_set, curve], onsets)):
         result.findings += drift
         return result, False
     result.findings += turn.latency_fault(latency_s, ears)

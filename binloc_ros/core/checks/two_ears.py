@@ -6,10 +6,11 @@ from binloc_ros.core.frames import HOP_S, HOP_SAMPLES
 from binloc_ros.core.kernels import kernel, subroutine
 
 _DEAD_RATIO = 10 ** (-32 / 10)
-"""No head shadows a whole sentence by this much."""
+"""No head shadows a syllable by this much."""
 _COPY_RESIDUE = 1e-7
 """Microphones, even of a symmetric head, differ by more than this share of their power."""
-_KEEP = 1 - HOP_S / 0.5
+_KEEP = 1 - HOP_S / 0.12
+"""So short a memory finds an ear that dies within a second, and still spans a syllable."""
 
 
 @subroutine
@@ -28,7 +29,7 @@ def is_copy(left: float, right: float, cross: float) -> bool:
 def mark_two_ears(
     hops: np.ndarray, sums: np.ndarray, healthy: np.ndarray, power: np.ndarray
 ) -> None:
-    """Set `healthy` to 0 for each hop that ends half a second of a dead or a copied ear, or else 1.
+    """Set `healthy` to 0 for each hop with a dead or a copied ear, or else to 1.
 
     `sums` [3] carries each ear's power, and their product, from one call to the next. `power`
     gets the mean square of each hop.
