@@ -41,7 +41,6 @@ class Bag:
                 f"the folder {path} has no {_METADATA}, so it is not a bag; "
                 "if a recording was cut short, run `ros2 bag reindex` on it"
             )
-        types.require_rosbags()
         from rosbags.rosbag2 import Reader
 
         with ExitStack() as cleanup, self.reading():

@@ -1,9 +1,6 @@
 """The message types in a bag, and the definitions that old bags do not carry."""
 
-from importlib.util import find_spec
 from typing import Any
-
-from binloc_ros.core.errors import BinlocError
 
 AUDIO = "audio_common_msgs/msg/AudioDataStamped"
 UNSTAMPED_AUDIO = "audio_common_msgs/msg/AudioData"
@@ -39,12 +36,6 @@ _DEFINITIONS = {
     ],
     "typed/msg/AudioInfo": [f"int32 {name}" for name in ("format", "channels", "rate", "chunk")],
 }
-
-
-def require_rosbags() -> None:
-    """rosdep has no key for rosbags, so a colcon install may lack it."""
-    if not find_spec("rosbags"):
-        raise BinlocError("bags need the rosbags package: pip install rosbags")
 
 
 def known_types() -> Any:

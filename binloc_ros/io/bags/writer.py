@@ -44,7 +44,6 @@ class BagWriter:
     def __enter__(self) -> "BagWriter":
         if self._path.exists():
             raise BinlocError(f"{self._path} exists already, and a bag is never overwritten")
-        types.require_rosbags()
         from rosbags.rosbag2 import StoragePlugin, Writer
 
         self._store = types.known_types()
