@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>binloc_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Binaural hearing for a robot: locate and track talkers with two ears and a turning head</description>
   <maintainer email="maintainers@example.com">binloc_ros maintainers</maintainer>
   <license>Apache-2.0</license>
