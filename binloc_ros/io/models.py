@@ -83,11 +83,21 @@ def _read(path: Path) -> TrainedModel:
         if array.dtype.kind == "f" and not np.isfinite(array).all():
             raise ValueError(f"{name} is not finite")
     if (kind, header["format"]) == ("network", 1):
-        from binloc_ros.io.model_format_1 import upgraded
-
-        arrays = upgraded(arrays)
+        arrays = _from_format_1(arrays, header["training"])
     model = _model_class(kind).from_arrays(arrays)
     return TrainedModel(model, _ears(header["ears"]), dict(header["training"]))
+
+
+def _from_format_1(
+    arrays: dict[str, np.ndarray], training: dict[str, Any]
+) -> dict[str, np.ndarray]:
+    """A calibration keeps all that it knows of its head, and takes today's default weights."""
+    from binloc_ros.io.model_format_1 import is_default_for_a_head, upgraded
+
+    if not is_default_for_a_head(arrays, training):
+        return upgraded(arrays)
+    head = ["expected", "familiar"] + ([] if arrays["side_trust"] else ["side_trust"])
+    return load_model("default").model.to_arrays() | {name: arrays[name] for name in head}
 
 
 def _ears(values: dict[str, Any]) -> EarSettings:

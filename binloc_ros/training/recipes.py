@@ -1,5 +1,6 @@
 """The ways to make a model, from files to a `TrainedModel` that records how it was made."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -208,4 +209,5 @@ def _thinned(items: list) -> list:
 
 def _need_torch(remedy: str) -> None:
     if not find_spec("torch"):
-        raise BinlocError(f"training the network needs torch (pip install torch): {remedy}")
+        install = f"{sys.executable} -m pip install torch"
+        raise BinlocError(f"training the network needs torch ({install}): {remedy}")

@@ -60,7 +60,7 @@ def test_a_pickle_is_never_loaded(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"kind": "os"}, "upgrade"),
         ({"ears": {"right_gain_db": 1000}}, "damaged.*right_gain_db"),
         ({"ears": {"swap": "no"}}, "damaged.*swap"),

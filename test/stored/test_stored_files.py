@@ -15,6 +15,7 @@ from binloc_ros.io.models import load_model
 from binloc_ros.io.recording import open_recording
 from binloc_ros.io.scene import load_scene
 from binloc_ros.sim.bundled import demo_head, demo_speech
+from binloc_ros.sim.render import spatialise
 from binloc_ros.sim.scene import Neck, Scene, Talker, Utterance
 from binloc_ros.sim.simulation import Simulation
 from binloc_ros.training.heads import sphere_head
@@ -50,6 +51,30 @@ def test_a_calibration_gives_true_bearings_on_its_miswired_head(name, head, with
         states += pipeline.push(block.samples, block.stamp_ns).states
     (heard,) = states[-1].talkers
     assert np.degrees(heard.azimuth) == pytest.approx(azimuth_deg, abs=within)
+
+
+@pytest.mark.parametrize("name", ["robot.npz", "small_robot.npz"])
+def test_a_calibration_takes_todays_weights_and_keeps_its_head(name):
+    model, default = load_model(STORED / name).model, load_model().model
+    with np.load(STORED / name) as stored:
+        np.testing.assert_array_equal(model.expected, stored["expected"])
+        assert model.familiar == stored["familiar"]
+    np.testing.assert_equal(dict(model.weights), dict(default.weights))
+    assert model.side_trust == (default.side_trust if model.familiar else 0)
+
+
+def test_a_network_that_was_trained_further_keeps_its_own_weights_and_answers(tmp_path):
+    with np.load(STORED / "robot.npz") as stored:
+        arrays = dict(stored)
+    arrays["band_bias"][0, 0] += np.float32(1e-6)
+    np.savez(tmp_path / "trained.npz", **arrays)
+    samples = spatialise(demo_head(), demo_speech("cards")[4][:16000], np.radians(35))
+    probability, _, count = load_model(tmp_path / "trained.npz").model.listener().push(samples)
+    # As 0.2.0 gave them: frames 39, 69 and 99, at 35 degrees and in its mirror image.
+    assert count[39::30] == pytest.approx([0.932, 0.975, 0.605], abs=0.002)
+    assert probability[39::30, [43, 65]] == pytest.approx(
+        np.array([[0.249, 0.192], [0.325, 0.131], [0.391, 0.085]]), abs=0.002
+    )
 
 
 def test_a_bag_keeps_its_audio_neck_base_and_voice():

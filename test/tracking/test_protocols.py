@@ -20,7 +20,7 @@ class BundledStudy(Study):
 @pytest.fixture
 def study(tmp_path):
     write_audio(tmp_path / "hiss.wav", np.random.default_rng(0).uniform(-0.5, 0.5, 30_000))
-    sources = {"speech_folder": SPEECH, "noise_folder": tmp_path}
+    sources = {"speech_folder": SPEECH, "noise_folder": tmp_path, "sound_folder": tmp_path}
     return BundledStudy(model_names=["default"], quick=True, jobs=1, **sources)
 
 
@@ -63,3 +63,9 @@ def test_the_meeting_in_a_measured_room_is_diarised_as_well_as_ever(data):
     _, room = rows(Study(data, "dev", ["default"], quick=True, jobs=1), "meeting")
     assert room["0"] < 9
     assert room["50"] < 18
+
+
+def test_the_protocols_of_a_home_find_their_talkers(study):
+    assert rows(study, "sounds")[0]["That talker is found after (ms, median)"] < 1000
+    assert rows(study, "wall")[0]["In the worst case"] > 85
+    assert rows(study, "two-at-once")[0]["6 dB under"][0] == 100

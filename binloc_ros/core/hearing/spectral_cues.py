@@ -195,7 +195,7 @@ def _follow_tones(now: Record) -> None:
         both = now.level[k] * now.earlier_level[k]
         scale = f32(1) / (both * both + f32(_SILENCE))
         real, imag = real * scale, imag * scale
-        same = max(real * advance[0, k] + imag * advance[1, k], f32(0))
+        same = max(real * advance[0, k] + imag * advance[1, k], f32(1e-4))  # No denormals.
         steady = f32(2) * (same * same) * (same * same) - f32(0.5)
         glide = f32(3) * same * (imag * advance[0, k] - real * advance[1, k])
         advance[0, k], advance[1, k] = real, imag
