@@ -6,17 +6,28 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from binloc_ros.api import Localiser, Pipeline
     from binloc_ros.core.errors import BinlocError
-    from binloc_ros.core.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
+    from binloc_ros.core.events import (
+        Attend,
+        AudioBlock,
+        BaseYaw,
+        Faces,
+        Forget,
+        HeadAngles,
+        RobotSpeaking,
+    )
     from binloc_ros.core.hearing.settings import EarSettings
     from binloc_ros.core.tracking.settings import TrackerSettings
     from binloc_ros.core.tracking.tracker import Tracker
     from binloc_ros.core.turning.settings import TurnSettings
 
 __all__ = [
+    "Attend",
     "AudioBlock",
     "BaseYaw",
     "BinlocError",
     "EarSettings",
+    "Faces",
+    "Forget",
     "HeadAngles",
     "Localiser",
     "Pipeline",
@@ -27,10 +38,13 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Attend": "core.events",
     "AudioBlock": "core.events",
     "BaseYaw": "core.events",
     "BinlocError": "core.errors",
     "EarSettings": "core.hearing.settings",
+    "Faces": "core.events",
+    "Forget": "core.events",
     "HeadAngles": "core.events",
     "Localiser": "api",
     "Pipeline": "api",

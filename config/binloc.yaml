@@ -33,6 +33,7 @@
     head_position_m: [0.0, 0.0, 0.0]
     timeout_s: 30.0
     publish_tf: false
+    # ignore_deg: [60.0, 100.0]  # A television between these angles never gets the floor.
     # seats_deg: [-30.0, 0.0, 30.0]
 
 /**/head_controller:

@@ -161,7 +161,9 @@ def _option(name: str, kind: Any, default: Any, spec: Spec) -> dict[str, Any]:
     suffix = name.rpartition("_")[2]
     metavar = suffix.upper() if suffix in _UNIT_SUFFIXES else _METAVARS[item]
     convert: Callable[[str], Any] = partial(_parse, item)
-    if isinstance(default, tuple):
+    if spec.ranges:
+        convert, metavar = partial(_parse_ranges, item), "FROM:TO[,FROM:TO]"
+    elif isinstance(default, tuple):
         convert, metavar = partial(_parse_list, item), f"{metavar},{metavar},..."
     elif default:
         text += f" (default: {default:g})" if item is float else f" (default: {default})"
@@ -186,3 +188,9 @@ def _parse(kind: type, word: str) -> Any:
 
 def _parse_list(kind: type, word: str) -> tuple:
     return tuple(_parse(kind, item) for item in word.split(","))
+
+
+def _parse_ranges(kind: type, word: str) -> tuple:
+    if any(part.count(":") != 1 for part in word.split(",")):
+        raise argparse.ArgumentTypeError(f"{word!r} is not FROM:TO, or several with commas between")
+    return _parse_list(kind, word.replace(":", ","))

@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_output_arguments(parser)
     microphone = ["device", "channels", "channel_count", "sample_rate"]
     common.add_settings(parser, MicrophoneSettings, microphone, title="microphones")
-    common.add_settings(parser, TrackerSettings, ["seats_deg", "timeout_s"], title="tracker")
+    tracker = ["seats_deg", "timeout_s", "pause_s", "min_hold_s", "ignore_deg"]
+    common.add_settings(parser, TrackerSettings, tracker, title="tracker")
     common.add_ear_arguments(parser)
 
 

@@ -1,5 +1,6 @@
-"""What a robot senses. Stamps are nanoseconds on any one clock, and angles are in radians."""
+"""What a robot senses or asks. Stamps are nanoseconds on any one clock; angles are in radians."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,4 +34,25 @@ class RobotSpeaking(NamedTuple):
     speaking: bool
 
 
-Event = AudioBlock | HeadAngles | BaseYaw | RobotSpeaking
+class Faces(NamedTuple):
+    """The azimuths of all the people whom a camera sees, in the fixed frame or from the nose."""
+
+    stamp_ns: int
+    azimuth: Sequence[float] | np.ndarray
+    from_nose: bool = False
+
+
+class Attend(NamedTuple):
+    """Stay with this talker, whoever speaks. None lets go."""
+
+    stamp_ns: int
+    talker: int | None
+
+
+class Forget(NamedTuple):
+    """Forget all talkers. The neck's readings are kept, and ids are not used again."""
+
+    stamp_ns: int
+
+
+Event = AudioBlock | HeadAngles | BaseYaw | RobotSpeaking | Faces | Attend | Forget

@@ -1,7 +1,16 @@
 """The whole loop, from two ears' samples to a command for the neck."""
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import (
+    Attend,
+    AudioBlock,
+    BaseYaw,
+    Event,
+    Faces,
+    Forget,
+    HeadAngles,
+    RobotSpeaking,
+)
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.hearing.localiser import Localiser
@@ -43,6 +52,9 @@ class Pipeline:
         elif isinstance(event, RobotSpeaking):
             if body:
                 body.voice.push(event.stamp_ns, event.speaking)
+        elif isinstance(event, Faces | Attend | Forget):
+            if self.tracker:
+                self.tracker.expect(event)
         # What an earlier stage gave, in another pipeline.
         elif isinstance(event, Frames):
             self._track(event, update)
@@ -70,7 +82,7 @@ class Pipeline:
             # May a turn go on? States come late, or not at all, once the neck's readings stop.
             update.command = self.controller.watch(frames.stamp_ns.item(-1))
         if self.tracker:
-            # Who is in the room, given where the head was pointing?
+            # Who is in the room, given where the head was pointing, and who has the floor?
             self._turn(self.tracker.push(frames), update)
             update.findings += self.tracker.body.voice.findings
 

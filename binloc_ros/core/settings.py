@@ -5,6 +5,7 @@ Modules that declare settings import nothing slow, so that `binloc --help` is in
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
+from operator import eq
 from typing import Any
 
 from binloc_ros.core.errors import BinlocError
@@ -20,9 +21,13 @@ class Spec:
     choices: tuple[str, ...] = ()
     live: bool = False
     """Whether it may change while running."""
+    ranges: bool = False
+    """Whether a tuple holds the start and the end of each of some ranges."""
 
     def check(self, name: str, value: Any) -> None:
         """Refuse a value, or any member of a tuple, that is out of range."""
+        if self.ranges and (len(value) % 2 or any(map(eq, value[::2], value[1::2]))):
+            raise BinlocError(f"{name} must be pairs of a start and a different end")
         for item in value if isinstance(value, tuple | list) else (value,):
             if self.choices and item is not None and item not in self.choices:
                 raise BinlocError(f"{name} must be one of {', '.join(self.choices)}, not {item!r}")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from binloc_ros.evaluation import all_round, may_ma_brown, unusual
 from binloc_ros.evaluation.report import Report
 from binloc_ros.evaluation.study import Study
-from binloc_ros.evaluation.tracking import home, meeting, rooms
+from binloc_ros.evaluation.tracking import home, meeting, rooms, television
 
 PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "paper": may_ma_brown.paper,
@@ -26,6 +26,7 @@ PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "voices": home.voices,
     "wall": home.wall,
     "two-at-once": home.two_at_once,
+    "television": television.television,
 }
 QUICK = [name for name in PROTOCOLS if name != "variants"]
 """What a quick run holds unless told otherwise: training is never quick."""

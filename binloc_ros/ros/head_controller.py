@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from std_msgs.msg import Float64
 from vision_msgs.msg import Detection3DArray
 
 from binloc_ros.core.events import HeadAngles
@@ -30,6 +31,7 @@ class HeadControllerNode(BinlocNode):
         self._joints = tracker.joints if tracker else JointInput(self)
         self._joints.listeners.append(lambda *readings: self._pipeline.feed(HeadAngles(*readings)))
         self._output = CommandOutput(self, self._joints, self._controller.driver, self._watch)
+        self._base_turn = self.advertise(Float64, "base_turn")
         self._input = StageInput(
             self,
             tracker.listeners if tracker else None,
@@ -72,6 +74,8 @@ class HeadControllerNode(BinlocNode):
             self._joints.take(state.stamp_ns)
         self._output.send(self._watch(self._joints.now_ns()))
         self._output.send(self._pipeline.feed(state).command)
+        if self._base_turn.get_subscription_count():
+            self._base_turn.publish(Float64(data=self._controller.base_turn(state)))
 
     def _watch(self, now_ns: int) -> HeadCommand | None:
         self._controller.settings = self.settings[TurnSettings]

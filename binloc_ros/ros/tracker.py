@@ -5,16 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseArray, PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Int32
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.events import BaseYaw, HeadAngles, RobotSpeaking
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.events import Attend, BaseYaw, Forget, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.pipeline import Pipeline
@@ -27,6 +30,7 @@ from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
+from binloc_ros.ros.faces import to_faces
 from binloc_ros.ros.joints import OTHER_CLOCK_NS, JointInput
 from binloc_ros.ros.localiser import LocaliserNode, given_ears
 from binloc_ros.ros.markers import Markers
@@ -51,12 +55,14 @@ class TrackerNode(BinlocNode):
     def __init__(self, localiser: LocaliserNode | None = None, **options: Any) -> None:
         super().__init__("tracker", **options)
         self.listeners: list[Callable[[TrackState], None]] = []
-        self._pipeline = Pipeline(tracker=Tracker(self.settings[TrackerSettings], ears_of(self)))
+        self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
+        self._pipeline = Pipeline(tracker=self._tracker)
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
         self._base: Odometry | None = None
         self._odometry_pulse = Pulse()
         self._findings: tuple[Finding, ...] = ()
+        self._refusals: dict[str, str] = {}
         self._gaps = None if localiser else Gaps()
 
         self._talkers, self._detections = self.advertise(Detection3DArray, "talkers"), Detections()
@@ -67,6 +73,9 @@ class TrackerNode(BinlocNode):
         self.joints.listeners.append(self._follow_neck)
         self._odometry = self.subscribe(Odometry, "odom", self._follow_base, polled=True)
         self._own_voice = RobotSpeakingInput(self, self._follow_voice)
+        self._faces = self.subscribe(PoseArray, "faces", self._see, polled=True)
+        self.subscribe(Int32, "attend", self._attend)
+        self.create_service(Trigger, "reset", self._reset)
         self._input = StageInput(
             self,
             localiser.listeners if localiser else None,
@@ -81,6 +90,8 @@ class TrackerNode(BinlocNode):
             self._own_voice.take()
         self._own_voice.report(report)
         report.add(self._findings)
+        report.warnings.update(self._refusals)
+        self._refusals.clear()
         if self._gaps:
             self._gaps.report(report, "posteriors")
         if self._odometry_pulse.count and not report.waiting:
@@ -90,6 +101,8 @@ class TrackerNode(BinlocNode):
                 report.errors["odom"] = "odometry is stamped on another clock than the audio"
         talkers = self._state.talkers if self._state else ()
         report.values["talkers"] = len(talkers)
+        if (attended := self._tracker.attention.attended) is not None:
+            report.values["attended"] = attended
         if self._own_voice.speaking and not self._findings:
             report.summary = "not listening while the robot speaks"
         elif self._state and self._state.current is not None:
@@ -105,7 +118,10 @@ class TrackerNode(BinlocNode):
         if self.joints.joint == NO_JOINT:
             self._follow_neck(frames.stamp_ns[-1:], np.zeros(1))
         self.poll(self._odometry)
+        self.poll(self._faces)
         self._own_voice.take()
+        if self._tracker.settings is not self.settings[TrackerSettings]:
+            self._tracker.settings = self.settings[TrackerSettings]
         update = self._pipeline.feed(frames)
         self._findings = update.findings
         for state in update.states:
@@ -130,6 +146,31 @@ class TrackerNode(BinlocNode):
     def _follow_voice(self, speaking: bool) -> None:
         """A Bool has no stamp, so it counts from the audio that it is read with."""
         self._pipeline.feed(RobotSpeaking(self._audio_ns, speaking))
+
+    def _see(self, message: PoseArray) -> None:
+        head_frame, output = self.settings[HeadSettings].head_frame, self.settings[OutputSettings]
+        base_yaw = yaw_of(self._base.pose.pose.orientation) if self._base else 0.0
+        try:
+            if abs(stamp_of(message) - self._audio_ns) > OTHER_CLOCK_NS:
+                raise BinlocError("they are stamped on another clock than the audio")
+            faces = to_faces(message, head_frame, output, self._placement(output), base_yaw)
+        except BinlocError as error:
+            self._refusals["faces"] = f"faces refused: {error}"
+        else:
+            self._pipeline.feed(faces)
+
+    def _attend(self, message: Int32) -> None:
+        known = [talker.id for talker in self._state.talkers] if self._state else []
+        if message.data < 0 or message.data in known:
+            self._pipeline.feed(Attend(self._audio_ns, None if message.data < 0 else message.data))
+        else:
+            self._refusals["attend"] = f"attend refused: there is no talker {message.data}"
+
+    def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._pipeline.feed(Forget(self._audio_ns))
+        self._state = None
+        response.success, response.message = True, "all talkers are forgotten"
+        return response
 
     def _publish(self, state: TrackState) -> None:
         """Only the messages that are in demand."""

@@ -68,6 +68,8 @@ def test_an_inverted_ear_that_shows_only_after_a_silence_ends_the_bearings(binlo
         ("track audio.wav --model truth.jsonl", "truth.jsonl"),
         ("track audio.wav --head-angles absent.csv", "absent.csv"),
         ("track audio.wav --joint pan", "not a bag"),
+        ("track audio.wav --ignore=10,50", "is not FROM:TO"),
+        ("track audio.wav --ignore=10:10", "a start and a different end"),
         ("track audio.wav --seats 10,left", "'left' is not a number"),
         ("track audio.wav --head-sigma -1", "from 0 to 180 degrees"),
         ("track audio.wav --head-sigma nan", "from 0 to 180 degrees"),

@@ -83,6 +83,12 @@ def test_a_log_with_only_the_corners_of_the_path_is_enough(binloc, take, tmp_pat
     assert speaker_at(outcome.records, 2.6)["azimuth_deg"] == pytest.approx(-140, abs=8)
 
 
+def test_an_ignored_sector_is_tracked_but_never_has_the_floor(binloc, take):
+    records = binloc("track", *with_log(take), "--json", "--ignore=-10:-5,40:100").records
+    assert len(records[-1]["talkers"]) == 2
+    assert {record["current"] for record in records} == {None, 0}
+
+
 @pytest.mark.parametrize("seats", [["--seats", "-140,0,70"], ["--seats=-140,0,70"]])
 def test_seats_may_be_negative_and_are_numbered_as_given(binloc, take, seats):
     records = binloc("track", *with_log(take), *seats, "--json").records

@@ -166,3 +166,18 @@ def test_a_neck_that_does_not_follow_is_left_alone_until_the_retry(obeys):
 def test_limits_must_leave_room_to_turn():
     with pytest.raises(BinlocError, match="min_angle_deg"):
         TurnSettings(min_angle_deg=10, max_angle_deg=-10)
+
+
+@pytest.mark.parametrize(
+    ("policy", "degrees", "turn"), [("face", 70, 0), ("face", -130, -70), ("resolve", 70, 40)]
+)
+def test_the_base_is_asked_for_what_the_neck_will_not_do(policy, degrees, turn):
+    controller = HeadController(TurnSettings(policy))
+    controller.push_head(0, np.radians(10))
+    state = TrackState(0, np.radians(30), 0, (talker(degrees),))
+    assert np.degrees(controller.base_turn(state)) == pytest.approx(turn)
+    assert controller.base_turn(state._replace(current=None)) == 0
+
+
+def test_face_looks_at_a_silent_holder_of_the_floor():
+    assert first_turn(talker(40, speaking=False), policy="face") == pytest.approx(40)

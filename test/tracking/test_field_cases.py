@@ -171,6 +171,16 @@ def test_the_head_faces_each_of_two_as_far_as_it_can_and_does_not_hunt():
     assert result.ids == {0, 1}
 
 
+@pytest.mark.parametrize("under_db", [6, 12, 20])
+def test_the_head_stays_with_a_visitor_while_a_television_talks(under_db):
+    visitor = says("visitor", 35, (3, 7), (8, 11), (13, 18), level_db=-20)
+    programme = Utterance(np.resize(np.concatenate(demo_speech("cards")), 18 * RATE))
+    television = Talker("television", (programme,), -55, level_db=-20 - under_db)
+    head = run(room_with(visitor, television), "face").truth.head[500:]
+    assert np.mean(degrees_off(head, 35) < 15) > 0.95
+    assert np.degrees(np.abs(np.diff(head)).sum()) < 60
+
+
 def test_turns_of_500_degrees_a_second_make_no_second_talker():
     neck = Neck(path=((1.5, 0), (1.62, 60), (2.5, 60), (2.7, -40), (3.5, -40), (3.62, 20)))
     result = run(room_with(says("A", 15, (0.5, 5)), neck=neck), "off")

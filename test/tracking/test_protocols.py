@@ -52,6 +52,12 @@ def test_a_conversation_an_overlap_and_a_walk_are_followed_and_noise_is_not(stud
     assert rows(study, "nobody")[0]["All"] == [0, 0]
 
 
+def test_a_visitor_is_faced_over_a_television_and_so_is_a_soft_partner(study):
+    visits, dialogues = (table.records()[0] for table in PROTOCOLS["television"](study).tables)
+    assert visits["From 2 s after their first word (%)"] > 80
+    assert dialogues["The softer one's turns that are faced (%)"] > 80
+
+
 @pytest.mark.parametrize("protocol", ["meeting", "walking"])
 def test_a_study_without_a_head_or_a_room_says_what_is_missing(protocol):
     with pytest.raises(MissingDataError, match="measured"):

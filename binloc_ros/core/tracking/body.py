@@ -62,6 +62,10 @@ class Body:
         muted = self.voice.covers(stamp_ns)
         return Pose(stamp_ns, dt, base, *self._read_neck(after_ns, stamp_ns), muted, sources)
 
+    def nose(self, stamp_ns: int) -> float:
+        """Where it points in the fixed frame, as the readings have it."""
+        return self.base.angle_at(stamp_ns) + self.neck.angle_at(stamp_ns)
+
     def _read_neck(self, after_ns: int, stamp_ns: int) -> tuple[float, float]:
         if self.neck.newest_ns is None:
             # Seats can tell where the head points. Without them, its own frame is the fixed one.

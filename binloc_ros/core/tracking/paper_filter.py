@@ -14,7 +14,7 @@ from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS, mirror, wrap
 from binloc_ros.core.tracking.resampling import systematic
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import STEP_FRAMES, Pose, Step
-from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.core.tracking.talkers import SIDE_SURE, Talker, TrackState
 
 PARTICLES = 1000
 Q = 0.9953
@@ -35,12 +35,20 @@ class PaperFilter:
     def __init__(self, settings: TrackerSettings) -> None:
         self._rng = np.random.default_rng(settings.seed)
         self._seats = wrap(np.radians(np.array(settings.seats_deg, float)))
-        self._pause_s = settings.pause_s
+        self.configure(settings)
         self._silent_s = math.inf
         self._neck = np.empty(0)
         self._weight = np.full(PARTICLES, 1 / PARTICLES)
         self._cur = np.arange(PARTICLES) % max(len(self._seats), 1)
         self._source = self._rng.uniform(-np.pi, np.pi, PARTICLES)
+
+    def configure(self, settings: TrackerSettings) -> None:
+        """Take over the live settings."""
+        self._pause_s = settings.pause_s
+
+    def forget(self) -> None:
+        """Drop the talker who has no seat."""
+        self._silent_s = math.inf
 
     def step(self, heard: Step, pose: Pose) -> TrackState:
         """Take in the next few frames, one by one."""
@@ -112,7 +120,9 @@ class PaperFilter:
         azimuth, chance = _mean(self._source, weight), max(front, 1 - front)
         sigma = math.sqrt(weight @ wrap(self._source - azimuth) ** 2 / chance)
         other = wrap(head + mirror(azimuth - head))
-        return Talker(0, azimuth, sigma, speaking, float(speaking), chance < 0.95, other, chance)
+        return Talker(
+            0, azimuth, sigma, speaking, float(speaking), chance < SIDE_SURE, other, chance
+        )
 
 
 def _mean(angles: np.ndarray, weights: np.ndarray) -> float:

@@ -84,8 +84,6 @@ ENTRY = np.dtype(
         ("idle", "f8"),  # That of the bump that they were born of.
         ("evidence", "f8"),  # In seconds of clear speech.
         ("silent_s", "f8"),
-        ("habit", "f8"),  # How much they were heard in the last second or so.
-        ("lead", "f8"),  # Over the holder of the floor.
         ("alarms", "f8"),  # How often dissent has opened a settled side again.
         ("alarmed", "?"),
         ("walking", "f8"),  # A probability.
@@ -109,7 +107,6 @@ ROOM = np.dtype(
         ("murmur", "f8"),  # The mean mass of the highest bump while nobody is heard.
         ("quiet_s", "f8"),  # How long that is the mean of.
         ("next_id", "i8"),
-        ("current", "i8"),
         ("base", "f8"),
         ("base_rate", "f8"),
         ("yaw", "f8"),  # Of the head: the base's plus the mean of the particles' necks.
@@ -117,6 +114,5 @@ ROOM = np.dtype(
         ("turned", "f8"),  # How far that has moved in this step.
         ("blur", "f8"),  # And in the last few.
         ("timeout_s", "f8"),
-        ("pause_s", "f8"),
     ]
 )

@@ -2,7 +2,7 @@
 
 Particles sample how the neck moved (`neck_motion`). Given that, each talker is a small bank of
 Kalman filters (`places`) that observes its share (`sharing`) of the posterior's bumps (`bumps`).
-Births, deaths and the floor are common to all particles (`roster`), and so is the report
+Births and deaths are common to all particles (`roster`), and so is the report
 (`summary`).
 """
 
@@ -16,7 +16,7 @@ from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.neck_motion import SCRATCH, know_neck, sample_necks
 from binloc_ros.core.tracking.places import move, seat_spreads, stay_seated
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY, ROOM
-from binloc_ros.core.tracking.roster import call_roll, listen, pass_floor, welcome
+from binloc_ros.core.tracking.roster import call_roll, listen, welcome
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.sharing import share_out
 from binloc_ros.core.tracking.step import Pose, Step
@@ -30,7 +30,6 @@ _SLACK = 1.2
 """Jitter is this many standard deviations of the neck's angle, and `_JITTER` besides."""
 _FIRST_MURMUR = 0.2, 0.08
 """A room counts as having murmured so much for so many seconds, until it has been heard."""
-_FOR_EVER_S = 1e12
 
 
 class RoomFilter:
@@ -43,17 +42,25 @@ class RoomFilter:
         self._sources = (False, False)
 
         room, seats = self._room[0], len(settings.seats_deg)
-        room["timeout_s"], room["talker_count"] = settings.timeout_s, seats
-        room["current"], room["pause_s"] = (0, _FOR_EVER_S) if seats else (NOBODY, settings.pause_s)
-        room["seated"] = seats > 0
+        room["talker_count"], room["seated"] = seats, seats > 0
         room["seats"]["angle"][:seats] = angles = np.radians(settings.seats_deg)
         room["seats"]["variance"][:seats] = seat_spreads(angles) ** 2
         room["murmur"], room["quiet_s"] = _FIRST_MURMUR
         room["roster"]["silent_s"] = settings.timeout_s
         self._reports["id"] = np.arange(MAX_TALKERS)
+        self.configure(settings)
+
+    def configure(self, settings: TrackerSettings) -> None:
+        """Take over the live settings."""
+        self._room["timeout_s"] = settings.timeout_s
+
+    def forget(self) -> None:
+        """Drop every talker who has no seat."""
+        if not self._room[0]["seated"]:
+            self._room["talker_count"] = 0
 
     def step(self, heard: Step, pose: Pose) -> TrackState:
-        """Take in the next few frames."""
+        """Take in the next few frames. Who has the floor is left open."""
         if pose.sources != self._sources:
             self._change_frame(pose)
         find_bumps(self._room, heard.probability, heard.count * 0 if pose.muted else heard.count)
@@ -61,11 +68,9 @@ class RoomFilter:
         if not exact:
             draw = self._rng.random()
             sample_necks(self._room, self._scratch, pose.dt, pose.neck, pose.precision, draw)
-        yaw, current, count = _step(self._room, pose.dt, pose.base, pose.neck, exact)
+        yaw, count = _step(self._room, pose.dt, pose.base, pose.neck, exact)
         talkers = [Talker._make(row) for row in self._reports[:count].tolist() if row[0] != NOBODY]
-        return TrackState(
-            pose.stamp_ns, yaw, None if current == NOBODY else current, tuple(talkers)
-        )
+        return TrackState(pose.stamp_ns, yaw, None, tuple(talkers))
 
     def _change_frame(self, pose: Pose) -> None:
         """The first reading of the neck or the base moves the frame. The head has not turned."""
@@ -82,10 +87,8 @@ class RoomFilter:
 
 
 @kernel
-def _step(
-    rooms: np.ndarray, dt: float, base: float, neck: float, exact: bool
-) -> tuple[float, int, int]:
-    """Predict, observe and sum up. Returns the head's yaw, the current id and the roster's size."""
+def _step(rooms: np.ndarray, dt: float, base: float, neck: float, exact: bool) -> tuple[float, int]:
+    """Predict, observe and sum up. Returns the head's yaw and the roster's size."""
     room = rooms[0]
     if exact:
         know_neck(room, neck, dt)
@@ -105,8 +108,7 @@ def _step(
     listen(room, dt)
     if not room.seated:
         call_roll(room, dt)
-    pass_floor(room, dt)
-    return room.yaw, room.current, room.talker_count
+    return room.yaw, room.talker_count
 
 
 @subroutine

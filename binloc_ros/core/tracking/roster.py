@@ -1,4 +1,4 @@
-"""Who exists, who speaks and who holds the floor: what all the particles have in common."""
+"""Who exists and who speaks: what all the particles have in common."""
 
 import math
 
@@ -32,15 +32,6 @@ _SAME_PLACE = math.radians(7.0)
 _SAME_SIGMAS = 1.5
 _STANDSTILL = 0.2
 
-# The floor passes when a claim has beaten the holder's by a margin, for long enough.
-_INTERRUPTION = 4.0
-_HABIT_S = 1.0
-_TAKES_FLOOR = 0.12
-_FLOOR_MARGIN = 0.18
-_FLOOR_BLUR = 1.0
-"""What each radian of blur adds to the margin."""
-_FLOOR_LEAD_S = 0.015
-
 
 @subroutine
 def welcome(room: Record) -> None:
@@ -57,7 +48,7 @@ def welcome(room: Record) -> None:
             _remove(room, longest_silent)
         entry = room.roster[room.talker_count]
         entry.report.id, entry.alarmed, entry.idle = NOBODY, False, bump.idle
-        entry.evidence = entry.silent_s = entry.habit = entry.lead = entry.alarms = 0.0
+        entry.evidence = entry.silent_s = entry.alarms = 0.0
         for each in range(room.particle_count):
             particle = room.particles[each]
             yaw = room.base + particle.neck.angle
@@ -67,7 +58,7 @@ def welcome(room: Record) -> None:
 
 @subroutine
 def listen(room: Record, dt: float) -> None:
-    """Decide who is speaking, and keep account of how much each one has been heard."""
+    """Decide who is speaking."""
     room.voices = 0.0
     for row in range(room.talker_count):
         room.voices += room.roster[row].report.score
@@ -76,7 +67,6 @@ def listen(room: Record, dt: float) -> None:
         entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
         hangover_s = _HANGOVER_S + _MASKED_S * min(room.voices - heard, 1.0)
         entry.report.speaking = entry.silent_s < hangover_s
-        entry.habit += min(dt / _HABIT_S, 1.0) * (heard + 1e-12 - entry.habit)
 
 
 @subroutine
@@ -107,31 +97,6 @@ def call_roll(room: Record, dt: float) -> None:
 
 
 @subroutine
-def pass_floor(room: Record, dt: float) -> None:
-    """Give the floor to a talker whose claim has beaten its holder's, by a cumulative sum."""
-    held, holder = 0.0, NOBODY
-    for row in range(room.talker_count):
-        entry = room.roster[row]
-        if entry.report.id == room.current != NOBODY and entry.silent_s <= room.pause_s:
-            held, holder = _claim(entry), room.current
-    margin = _FLOOR_MARGIN + _FLOOR_BLUR * room.blur
-    longest = 0.0 if holder == NOBODY else _FLOOR_LEAD_S
-    for row in range(room.talker_count):
-        entry = room.roster[row]
-        lead = max(0.0, entry.lead + (_claim(entry) - held - margin) * dt)
-        entry.lead = min(lead, _FLOOR_LEAD_S)
-        if lead > longest and entry.report.score > _TAKES_FLOOR and entry.report.id != NOBODY:
-            longest, holder = lead, entry.report.id
-    room.current = holder
-
-
-@subroutine
-def _claim(entry: Record) -> float:
-    """One who starts afresh counts for more, since the last speaker still echoes."""
-    return entry.report.score * (1 + _INTERRUPTION * (1 - entry.habit))
-
-
-@subroutine
 def _join_elder(room: Record, row: int) -> bool:
     """If a talker turns out to stand where an older one does, hand that one's id on to them."""
     entry = room.roster[row]
@@ -145,8 +110,6 @@ def _join_elder(room: Record, row: int) -> bool:
         near = apart < max(_SAME_PLACE, _SAME_SIGMAS * min(entry.report.sigma, elder.report.sigma))
         no_less_sure = elder.report.side_open or not entry.report.side_open
         if near and no_less_sure and elder.walking < _STANDSTILL and elder.report.id != NOBODY:
-            if room.current == entry.report.id != NOBODY:
-                room.current = elder.report.id
             entry.report.id = elder.report.id
             _overwrite(room, older, row)
             return True

@@ -11,7 +11,7 @@ MAX_TALKERS = 16
 
 @dataclass(frozen=True)
 class TrackerSettings(Settings):
-    """The tracker's prior knowledge, and its patience."""
+    """The tracker's prior knowledge, its patience, and who may have the floor."""
 
     seats_deg: tuple[float, ...] = setting(
         (),
@@ -32,21 +32,42 @@ class TrackerSettings(Settings):
         choices=("room", "paper"),
     )
     timeout_s: float = setting(
-        30.0, "A talker who is silent for this long is forgotten", unit="s", limits=(1, 3600)
+        30.0,
+        "A talker who is silent for this long is forgotten",
+        unit="s",
+        limits=(1, 3600),
+        live=True,
     )
     pause_s: float = setting(
         1.5,
         "The current talker keeps the floor through a pause this long",
         unit="s",
         limits=(0, 60),
+        live=True,
     )
     max_wait_s: float = setting(
         0.3, "How long audio waits for late head angles or odometry", unit="s", limits=(0, 5)
     )
     seed: int = setting(0, "Seed of the particle filter", limits=(0, 2**31 - 1))
+    min_hold_s: float = setting(
+        0.3,
+        "A new speaker keeps the floor at least this long, unless the one they interrupted goes on",
+        unit="s",
+        limits=(0, 60),
+        live=True,
+    )
+    ignore_deg: tuple[float, ...] = setting(
+        (),
+        "Sectors of the fixed frame that never get the floor: from one angle leftward to the next",
+        unit="degrees",
+        limits=(-360, 360),
+        live=True,
+        ranges=True,
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seats_deg", tuple(map(float, self.seats_deg)))
+        object.__setattr__(self, "ignore_deg", tuple(map(float, self.ignore_deg)))
         super().__post_init__()
         if len(self.seats_deg) > MAX_TALKERS:
             raise BinlocError(

@@ -6,10 +6,10 @@ from binloc_ros.core.kernels import Record, subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import bias_variance
 from binloc_ros.core.tracking.records import WALKING
+from binloc_ros.core.tracking.talkers import SIDE_SURE
 
 _LEAD_S = 0.09
 """A walker is reported this far ahead of where the model, which lags, has heard them."""
-_SIDE_SURE = 0.95
 _SAME_DIRECTION = math.radians(7.0)
 """Two sides that are nearer each other than this leave nothing open."""
 _ALARM = 0.7
@@ -39,7 +39,7 @@ def describe(room: Record, row: int) -> None:
         if not room.seated and _alarmed(entry, dissent):
             report.side_probability = _WHEN_ALARMED
     apart = abs(wrapped(report.azimuth - report.mirror))
-    report.side_open = report.side_probability < _SIDE_SURE and apart > _SAME_DIRECTION
+    report.side_open = report.side_probability < SIDE_SURE and apart > _SAME_DIRECTION
 
 
 @subroutine

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+SIDE_SURE = 0.95
+"""A side that is this probable is settled."""
+
 
 class Talker(NamedTuple):
     """A place that speech comes from. The id names the place, not the voice."""

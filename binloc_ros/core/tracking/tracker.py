@@ -4,10 +4,14 @@ from collections import deque
 
 import numpy as np
 
+from binloc_ros.core.attention.attention import Attention
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.events import Attend, Faces, Forget
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.body import Body
 from binloc_ros.core.tracking.paper_filter import PaperFilter
+from binloc_ros.core.tracking.pending import Pending
 from binloc_ros.core.tracking.room_filter import RoomFilter
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import STEP_FRAMES, Pose, Step
@@ -29,10 +33,23 @@ class Tracker:
     def __init__(
         self, settings: TrackerSettings | None = None, ears: EarSettings | None = None
     ) -> None:
-        self.settings = settings or TrackerSettings()
+        self._settings = settings or TrackerSettings()
         self.body = Body(self.settings, ears or EarSettings())
         self.reset()
         self._compile()
+
+    @property
+    def settings(self) -> TrackerSettings:
+        """They may be replaced at any time by others that differ only in the live ones."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: TrackerSettings) -> None:
+        for name, value, spec in settings.described():
+            if not spec.live and value != getattr(self._settings, name):
+                raise BinlocError(f"{name} cannot change while the tracker runs")
+        self._settings = self.attention.settings = settings
+        self._filter.configure(settings)
 
     def push(self, frames: Frames) -> list[TrackState]:
         """The states that these frames complete. Stamps that jump back start everything afresh."""
@@ -61,6 +78,13 @@ class Tracker:
         """From this moment the robot speaks, or is silent. It hears nobody while it speaks."""
         self.body.voice.push(stamp_ns, speaking)
 
+    def expect(self, event: Faces | Attend | Forget) -> None:
+        """Keep an event until the audio has reached its stamp. One that is late counts at once."""
+        if isinstance(event, Faces):
+            self._faces.push(event._replace(azimuth=np.ravel(event.azimuth).tolist()))
+        else:
+            self._requests.push(event)
+
     def flush(self) -> list[TrackState]:
         """The states that are still waiting for head angles, at the end of a recording."""
         return [] if self._newest_ns is None else self._advance(self._newest_ns)
@@ -68,12 +92,15 @@ class Tracker:
     def reset(self) -> None:
         """Forget all talkers, frames and readings."""
         self.body.reset()
+        self._faces: Pending[Faces] = Pending()
+        self._requests: Pending[Attend | Forget] = Pending()
         self._newest_ns = None
         self._restart(0)
 
     def _restart(self, start_ns: int) -> None:
         kind = PaperFilter if self.settings.filter == "paper" else RoomFilter
         self._filter = kind(self.settings)
+        self.attention = Attention(self.settings)
         self._start_ns = self._block_ns = start_ns
         self._done_ns = start_ns - HOP_NS
         self._partial, self._filled = Step.blank(), 0
@@ -103,9 +130,23 @@ class Tracker:
         states = []
         while self._waiting and self._waiting[0][0] <= until_ns:
             stamp_ns, step = self._waiting.popleft()
-            states.append(self._filter.step(step, self.body.pose(self._done_ns, stamp_ns)))
+            self._apply_events(stamp_ns)
+            pose = self.body.pose(self._done_ns, stamp_ns)
+            power = sum(step.power.tolist()) / STEP_FRAMES
+            states.append(self.attention.push(self._filter.step(step, pose), power, pose.dt))
             self._done_ns = stamp_ns
         return states
+
+    def _apply_events(self, until_ns: int) -> None:
+        for request in self._requests.take(until_ns):
+            if isinstance(request, Attend):
+                self.attention.attended = request.talker
+            else:
+                self._filter.forget()
+                self.attention = Attention(self.settings)
+        for stamp_ns, azimuths, from_nose in self._faces.take(until_ns):
+            nose = self.body.nose(stamp_ns) if from_nose else 0.0
+            self.attention.faces.see(stamp_ns, [nose + azimuth for azimuth in azimuths])
 
     def _compile(self) -> None:
         """Run every kernel once, so that no block of real audio has to wait for the compiler."""

@@ -9,7 +9,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import AngleHistory
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.core.turning.neck import NOT_FOLLOWED, OFF, HeadCommand, NeckDriver
-from binloc_ros.core.turning.policies import POLICIES, View
+from binloc_ros.core.turning.policies import POLICIES, View, nearest_reach
 from binloc_ros.core.turning.settings import TurnSettings
 
 _SMALLEST_TURN = math.radians(2.0)
@@ -20,6 +20,10 @@ _ATTEMPTS = 3
 """After this many turns in vain, more would only be hunting."""
 _PROVEN_NS = 5 * 10**9
 """A side that opens again sooner than this after a turn was not settled by it."""
+_SPEAKING_NS, _SILENT_NS = 120_000_000, 500_000_000
+"""One who took the floor from another must keep it this long to be faced: a slip is soon undone."""
+_LINGER_NS = 10 * 10**9
+"""The head stays with the last speaker this long before it settles the sides of others."""
 _LONG_AGO_NS = -(2**63)
 
 _NOT_FOUND = (
@@ -38,6 +42,7 @@ class HeadController:
 
     _now_ns: int
     _settled_ns: int
+    _holder: int | None
 
     def __init__(
         self, settings: TurnSettings | None = None, ears: EarSettings | None = None
@@ -67,6 +72,9 @@ class HeadController:
         if now_ns < self._now_ns:
             self._restart()
         self._now_ns = now_ns
+        if state.current != self._holder:
+            self._passed_ns = _LONG_AGO_NS if self._holder is None else now_ns
+            self._holder = state.current
         neck = self._neck.angle_at(now_ns)
         if hold := self.watch(now_ns):
             return hold
@@ -94,6 +102,19 @@ class HeadController:
                 self._stand_down(NOT_FOLLOWED, now_ns)
         return hold
 
+    def base_turn(self, state: TrackState) -> float:
+        """The yaw that the base must add for the head to face the speaker, or 0 if there is none.
+
+        That is what lies beyond the neck's limits, or all of the way if the neck will not do it.
+        """
+        if (speaker := state.speaker) is None:
+            return 0.0
+        if self.settings.policy != "face" or self.driver.objection(state.stamp_ns):
+            return wrap(speaker.azimuth - state.head)
+        view = self._view(speaker, False, self._neck.angle_at(state.stamp_ns), state)
+        beyond = wrap(view.azimuth - nearest_reach(view))
+        return beyond if abs(beyond) > 1e-9 else 0.0
+
     def stop(self) -> HeadCommand | None:
         """The hold that ends a turn under way, for when nothing more will be pushed."""
         return self.driver.stop()
@@ -109,7 +130,7 @@ class HeadController:
         self._rng = np.random.default_rng(self.settings.seed)
         self._attempts: dict[int, int] = {}
         self._now_ns = self._settled_ns = self._retry_ns = _LONG_AGO_NS
-        self._vain_turns = 0
+        self._vain_turns, self._holder, self._passed_ns = 0, None, _LONG_AGO_NS
 
     def _wait(self, status: str, fault: bool = False) -> HeadCommand | None:
         self.status, self.fault = status, fault
@@ -121,10 +142,16 @@ class HeadController:
         return self._wait(trouble, fault=True)
 
     def _attend(self, state: TrackState) -> Talker | None:
-        """The current speaker; or, unless they are to be faced, one whose side is still open."""
+        """The current speaker; or, unless there is one to face, one whose side is still open."""
         speaker = state.speaker
+        if speaker and self.settings.policy == "face":
+            if self._now_ns < self._passed_ns + (_SPEAKING_NS if speaker.speaking else _SILENT_NS):
+                return None
+            return speaker if speaker.speaking or not speaker.side_open else None
+        if self.settings.policy == "face" and self._now_ns < self._passed_ns + _LINGER_NS:
+            return None
         speaker = speaker if speaker and speaker.speaking else None
-        if self.settings.policy != "face" and not (speaker and self._worth_resolving(speaker)):
+        if not (speaker and self._worth_resolving(speaker)):
             for talker in state.talkers:
                 if talker.speaking and self._worth_resolving(talker):
                     return talker

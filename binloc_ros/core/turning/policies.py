@@ -66,8 +66,7 @@ def resolve(view: View, rng: np.random.Generator) -> float | None:
 
 def face(view: View, rng: np.random.Generator) -> float | None:
     """Look at the talker, as far as the limits allow, and settle their side on the way."""
-    middle = (view.lowest + view.highest) / 2
-    target = min(max(middle + wrap(view.azimuth - middle), view.lowest), view.highest)
+    target = nearest_reach(view)
     gain = abs(wrap(view.azimuth - view.neck)) - abs(wrap(view.azimuth - target))
     worthwhile = gain > max(view.deadband, _LEAST_GAIN * abs(target - view.neck))
     if worthwhile and view.others:
@@ -81,6 +80,12 @@ def face(view: View, rng: np.random.Generator) -> float | None:
 def off(view: View, rng: np.random.Generator) -> float | None:
     """Never turn."""
     return None
+
+
+def nearest_reach(view: View) -> float:
+    """The angle within the limits at which the nose is nearest to the talker."""
+    middle = (view.lowest + view.highest) / 2
+    return min(max(middle + wrap(view.azimuth - middle), view.lowest), view.highest)
 
 
 def _askance(view: View, target: float) -> float:

@@ -42,14 +42,13 @@ def play_all(
     score: Callable[[Run], Any],
     every_policy: bool = False,
     samples: int = BLOCK_SAMPLES,
+    policy: str = _DEFAULT_POLICY,
 ) -> Iterator[tuple[tuple[str, str], list]]:
     """The scores of all scenes for each model, and if asked for each policy on the first model."""
     for index, (name, model) in enumerate(study.models.items()):
-        for policy in POLICIES if every_policy and index == 0 else [_DEFAULT_POLICY]:
-            jobs = [
-                (scene, model, policy, seed, samples, score) for seed, scene in enumerate(drawn)
-            ]
-            yield (name, policy), study.map(_play_one, jobs, f"Tracking: {name}, {policy}")
+        for each in POLICIES if every_policy and index == 0 else [policy]:
+            jobs = [(scene, model, each, seed, samples, score) for seed, scene in enumerate(drawn)]
+            yield (name, each), study.map(_play_one, jobs, f"Tracking: {name}, {each}")
 
 
 def _play_one(

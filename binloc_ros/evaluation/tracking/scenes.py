@@ -25,7 +25,7 @@ Sentences = Sequence[np.ndarray]
 
 def meeting(room: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator) -> Scene:
     """Christensen and Barker's panel: five seats, a sentence each, and a listener who follows."""
-    speech = _take_turns(len(SEATS_DEG), sentences, 0.0, duration_s, 0.0, rng)
+    speech = take_turns(len(SEATS_DEG), sentences, 0.0, duration_s, 0.0, rng)
     turns = sorted(
         (said.start_s, SEATS_DEG[k]) for k, all_said in enumerate(speech) for said in all_said
     )
@@ -35,7 +35,7 @@ def meeting(room: Head, sentences: Sentences, duration_s: float, rng: np.random.
         for share in np.linspace(0, 1, 9):
             eased = np.sin(share * np.pi / 2) ** 2
             path.append((start_s + share * _FOLLOWS_FOR_S, facing + eased * (seat - facing)))
-    talkers = _talkers(speech, SEATS_DEG, rng)
+    talkers = talkers_at(speech, SEATS_DEG, rng)
     return Scene(room, talkers, neck=Neck(path=tuple(path)), duration_s=duration_s)
 
 
@@ -43,9 +43,9 @@ def conversation(
     head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator
 ) -> Scene:
     """Three people take turns of a sentence: two in front and one behind."""
-    speech = _take_turns(3, sentences, ONSET_S, duration_s, 0.5, rng)
-    places = _places([(-80, 80), (-80, 80), (110, 250)], rng)
-    return _in_a_room(head, _talkers(speech, places, rng), duration_s, rng)
+    speech = take_turns(3, sentences, ONSET_S, duration_s, 0.5, rng)
+    places = places_in([(-80, 80), (-80, 80), (110, 250)], rng)
+    return in_a_room(head, talkers_at(speech, places, rng), duration_s, rng)
 
 
 def overlap(
@@ -53,11 +53,11 @@ def overlap(
 ) -> Scene:
     """People all round talk without regard to each other, pausing for up to 1.5 s."""
     speech = [
-        _take_turns(1, sentences, ONSET_S + rng.random(), duration_s, 1.5, rng)[0]
+        take_turns(1, sentences, ONSET_S + rng.random(), duration_s, 1.5, rng)[0]
         for _ in range(talkers)
     ]
-    places = _places([(-180, 180)] * talkers, rng)
-    return _in_a_room(head, _talkers(speech, places, rng), duration_s, rng)
+    places = places_in([(-180, 180)] * talkers, rng)
+    return in_a_room(head, talkers_at(speech, places, rng), duration_s, rng)
 
 
 def walk(head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator) -> Scene:
@@ -72,8 +72,8 @@ def lone_talker(
     head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator
 ) -> Scene:
     """Somebody starts to talk, from anywhere."""
-    speech = _take_turns(1, sentences, ONSET_S, duration_s, 0.3, rng)
-    return _in_a_room(head, _talkers(speech, [rng.uniform(-180, 180)], rng), duration_s, rng)
+    speech = take_turns(1, sentences, ONSET_S, duration_s, 0.3, rng)
+    return in_a_room(head, talkers_at(speech, [rng.uniform(-180, 180)], rng), duration_s, rng)
 
 
 def nobody(
@@ -81,7 +81,7 @@ def nobody(
 ) -> Scene:
     """A noise as loud as a talker, from all round or from one direction."""
     noise = Noise(sound, fixed_to, rng.uniform(-180, 180), level_db=-30.0)
-    return replace(_in_a_room(head, (), duration_s, rng), noises=(noise,))
+    return replace(in_a_room(head, (), duration_s, rng), noises=(noise,))
 
 
 def beside_a_sound(
@@ -93,10 +93,10 @@ def beside_a_sound(
     rng: np.random.Generator,
 ) -> Scene:
     """A sound plays throughout, and somebody starts to talk from another lateral angle."""
-    places = _places([(-90, 90)] * 2, rng)
+    places = places_in([(-90, 90)] * 2, rng)
     talker, source = np.where(rng.random(2) < 0.5, places, 180 - places)
-    speech = _take_turns(1, sentences, 3 * ONSET_S, duration_s, 0.5, rng)
-    scene = _in_a_room(head, _talkers(speech, [talker], rng), duration_s, rng)
+    speech = take_turns(1, sentences, 3 * ONSET_S, duration_s, 0.5, rng)
+    scene = in_a_room(head, talkers_at(speech, [talker], rng), duration_s, rng)
     noise = Noise(sound, "room", source, level_db=scene.talkers[0].level_db - under_db)
     return replace(scene, noises=(noise, *scene.noises))
 
@@ -127,10 +127,10 @@ def two_at_once(
     rng: np.random.Generator,
 ) -> Scene:
     """Two talk without a pause, the second so much softer; from `places_deg`, or from anywhere."""
-    speech = [_take_turns(1, sentences, ONSET_S, duration_s, 0.1, rng)[0] for _ in range(2)]
-    loud, soft = _talkers(speech, places_deg or _places([(-180, 180)] * 2, rng), rng)
+    speech = [take_turns(1, sentences, ONSET_S, duration_s, 0.1, rng)[0] for _ in range(2)]
+    loud, soft = talkers_at(speech, places_deg or places_in([(-180, 180)] * 2, rng), rng)
     talkers = loud, replace(soft, level_db=loud.level_db - under_db)
-    return _in_a_room(head, talkers, duration_s, rng)
+    return in_a_room(head, talkers, duration_s, rng)
 
 
 def tune(rng: np.random.Generator, duration_s: float = 5.0) -> np.ndarray:
@@ -149,7 +149,7 @@ def tune(rng: np.random.Generator, duration_s: float = 5.0) -> np.ndarray:
     return np.concatenate(notes).astype(np.float32)
 
 
-def _take_turns(
+def take_turns(
     talkers: int,
     sentences: Sentences,
     start_s: float,
@@ -167,7 +167,7 @@ def _take_turns(
     return speech
 
 
-def _places(ranges: Sequence[tuple[float, float]], rng: np.random.Generator) -> np.ndarray:
+def places_in(ranges: Sequence[tuple[float, float]], rng: np.random.Generator) -> np.ndarray:
     """An azimuth in degrees from each range, no two of them close."""
     while True:
         places = rng.uniform(*np.transpose(ranges))
@@ -176,7 +176,7 @@ def _places(ranges: Sequence[tuple[float, float]], rng: np.random.Generator) -> 
             return places
 
 
-def _talkers(
+def talkers_at(
     speech: Sequence[Sequence[Utterance]],
     places: Sequence[float] | np.ndarray,
     rng: np.random.Generator,
@@ -187,7 +187,7 @@ def _talkers(
     )
 
 
-def _in_a_room(
+def in_a_room(
     head: Head, talkers: tuple[Talker, ...], duration_s: float, rng: np.random.Generator
 ) -> Scene:
     """An ordinary room, with steady noise 20 dB below the talkers."""

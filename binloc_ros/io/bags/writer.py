@@ -11,7 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.ears import as_float
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.bags import types
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording
+from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
 
 _TOPICS = {
     types.AUDIO: "/binloc/audio",
@@ -70,8 +70,10 @@ class BagWriter:
                 )
         elif isinstance(event, BaseYaw):
             self._write_odometry(event)
-        else:
+        elif isinstance(event, RobotSpeaking):
             self._write(types.BOOL, event.stamp_ns, event.speaking)
+        else:
+            raise BinlocError(f"a {type(event).__name__} cannot be written to a bag")
 
     def _write_audio(self, block: AudioBlock) -> None:
         rate, samples = self._sample_rate, as_float(block.samples).astype("<f4", copy=False)

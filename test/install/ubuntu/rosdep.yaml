@@ -16,6 +16,7 @@ rosbag2: {debian: [], ubuntu: []}
 rosgraph_msgs: {debian: [], ubuntu: []}
 sensor_msgs: {debian: [], ubuntu: []}
 std_msgs: {debian: [], ubuntu: []}
+std_srvs: {debian: [], ubuntu: []}
 tf2_msgs: {debian: [], ubuntu: []}
 trajectory_msgs: {debian: [], ubuntu: []}
 vision_msgs: {debian: [], ubuntu: []}

@@ -1,0 +1,1 @@
+"""Whom the robot attends to, among the talkers that the tracker reports."""
