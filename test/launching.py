@@ -22,6 +22,7 @@ import yaml
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE_S = 180
 """Enough for a first start, which compiles, on a loaded machine."""
+_GRACE_S = 3
 _INNERMOST = re.compile(r"\$\(([\w-]+) ?((?:[^()$]|\([^()$]*\))*)\)")
 _FILES = tempfile.TemporaryDirectory(prefix="binloc-launch-")
 
@@ -77,6 +78,12 @@ class Run:
         return self
 
     def __exit__(self, failure, *_):
+        # A process that is killed leaves Fast DDS's shared memory as it was, for its peers to find.
+        self.signal(signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE_S
+        for process in self.processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(deadline - time.monotonic(), 0))
         self.signal(signal.SIGKILL)
         for process in self.processes:
             process.wait()
