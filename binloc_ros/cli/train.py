@@ -48,12 +48,13 @@ def run(args: argparse.Namespace) -> None:
     """Train, and write the model."""
     from binloc_ros.io.models import save_model
     from binloc_ros.io.outputs import check_output
+    from binloc_ros.training import checkpoints
     from binloc_ros.training.recipes import Recipe
 
     settings = common.read_settings(args, TrainingSettings)
     out = args.out or _unused_name(args.sofa or args.heads)
     check_output(out, "model", inputs=[args.model] if args.model else [])
-    checkpoint = out.with_name(f"{out.stem}.checkpoint.npz")
+    checkpoint = checkpoints.beside(out)
     with common.progress("Training", 1.0) as progress:
         recipe = Recipe(
             *(args.model, args.speech, args.noise, settings, progress, _report),

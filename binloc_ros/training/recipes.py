@@ -18,6 +18,7 @@ from binloc_ros.io.audio import read_mono, speech_files
 from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.sofa import read_sofa
 from binloc_ros.sim import bundled
+from binloc_ros.training.checkpoints import to_resume
 from binloc_ros.training.heads import sphere_head
 from binloc_ros.training.network.corpus import Corpus
 from binloc_ros.training.network.sounds import Sounds
@@ -103,15 +104,8 @@ class Recipe:
         start, run = self._run(steps, record)
         start = start or (self._network() if self.start else None)
         dev = Sounds(Corpus(self.dev_speech or self.speech), Corpus(self.dev_noise or self.noise))
-        model = train(
-            start,
-            self._widths(start),
-            [*heads.values()],
-            self._sounds(),
-            run,
-            [*left_out.values()],
-            dev,
-        )
+        known, strangers = list(heads.values()), list(left_out.values())
+        model = train(start, self._widths(start), known, self._sounds(), run, strangers, dev)
         return self._recorded(model, steps=steps, **record)
 
     def _run(self, steps: int, record: dict[str, Any]) -> tuple[NetworkModel | None, "Run"]:
@@ -124,27 +118,11 @@ class Recipe:
             if scores:
                 self.report(done, scores)
 
-        resumed, done = None, 0
-        if self.settings.resume:
-            if not (self.checkpoint and self.checkpoint.exists()):
-                raise BinlocError(f"there is nothing to resume: {self.checkpoint} does not exist")
-            kept = load_model(self.checkpoint)
-            if any(kept.training.get(name) != value for name, value in record.items()):
-                raise BinlocError(
-                    f"{self.checkpoint} is from a run with other heads or another start"
-                )
-            resumed, done = self._network(kept), int(kept.training["steps"])
-            if done > steps:
-                raise BinlocError(
-                    f"{self.checkpoint} is at step {done}: give at least so many --steps"
-                )
-        elif self.checkpoint and self.checkpoint.exists():
-            raise BinlocError(
-                f"{self.checkpoint} holds an unfinished run: --resume it, or remove it"
-            )
-        return resumed, Run(
-            steps, self.settings.seed, done, "start" not in record, self.progress, keep
-        )
+        resume, seed = self.settings.resume, self.settings.seed
+        kept = to_resume(self.checkpoint, record, steps, resume=resume) if self.checkpoint else None
+        done = kept.training["steps"] if kept else 0
+        run = Run(steps, seed, done, "start" not in record, self.progress, keep)
+        return self._network(kept) if kept else None, run
 
     def _widths(self, start: NetworkModel | None) -> Widths:
         least = Widths.of(start.weights) if start else Widths(*[0] * len(Widths._fields))

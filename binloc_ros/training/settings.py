@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from binloc_ros.core.settings import Settings, setting
 
-TRAINING_STEPS = 14_000
+TRAINING_STEPS = 20_000
 ADAPTING_STEPS = 600
 
 

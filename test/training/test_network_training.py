@@ -14,7 +14,7 @@ from binloc_ros.sim.bundled import SPEECH, demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import SPEED_OF_SOUND, sphere_head, stretch
 from binloc_ros.training.network.corpus import Corpus
-from binloc_ros.training.network.examples import Examples
+from binloc_ros.training.network.examples import SHORT, Examples
 from binloc_ros.training.network.population import ONE_HEAD, Population
 from binloc_ros.training.network.sounds import Sounds
 from binloc_ros.training.network.widening import widened
@@ -50,7 +50,7 @@ def test_half_a_head_has_half_the_delay():
 
 def test_the_answers_lie_where_the_bins_vote(sounds):
     examples = Examples(Population([demo_head()], ONE_HEAD), sounds, np.random.default_rng(0))
-    batch = examples.batch(100, 60)
+    batch = examples.batch(SHORT._replace(scenes=100))
     talkers = batch.talkers.sum(2)
     alone = np.isclose(talkers.sum(-1), 1)
     voted = batch.voters.sum(-1).argmax(-1)

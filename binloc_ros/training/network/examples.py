@@ -16,9 +16,6 @@ from binloc_ros.training.network.population import Population
 from binloc_ros.training.network.rooms import NOISES, TALKERS, Stems, band_power, render_stems
 from binloc_ros.training.network.sounds import Sounds
 
-_TALKER_COUNT_SHARES = (0.14, 0.3, 0.24, 0.28, 0.04)
-_NOISE_CHANCES = (0.9, 0.7, 0.3, 0.1, 0.1)
-"""Of a noise from one direction, for each number of talkers."""
 _HOLD_FRAMES = 7
 """A talker counts as heard for this long from each sound."""
 _NEAR = np.radians(11.0)
@@ -27,6 +24,23 @@ _EASIEST = 0.12
 """A noise that never fools the network is still mixed in this often, against one that does."""
 _SECONDS_PER_ROOM = 64
 """So much is mixed before another room is rendered."""
+
+
+class Mix(NamedTuple):
+    """What a batch holds."""
+
+    scenes: int
+    frames: int
+    talker_shares: tuple[float, ...]
+    """Of scenes with no talker, with one, and so on."""
+    noise_chances: tuple[float, ...]
+    """Of a noise from one direction, in each of those."""
+
+
+SHORT = Mix(26, 60, (0.14, 0.24, 0.24, 0.34, 0.04), (0.85, 0.75, 0.25, 0.06, 0.06))
+"""For telling talkers apart from a cold start."""
+LONG = Mix(6, 280, (0.18, 0.4, 0.23, 0.16, 0.03), (0.95, 0.85, 0.4, 0.15, 0.1))
+"""For telling talkers from other sounds, which takes longer."""
 
 
 class Batch(NamedTuple):
@@ -60,16 +74,16 @@ class Examples:
         self._hiss_power = band_power(self._hiss).mean(0)
         self._noises: list[tuple[Stems, int] | None] = []
 
-    def batch(self, scenes: int, frames: int) -> Batch:
-        """`scenes` new mixtures of `frames` frames each, heard from a fresh start."""
-        self._rooms_due += scenes * frames / 100 / _SECONDS_PER_ROOM
+    def batch(self, mix: Mix) -> Batch:
+        """New mixtures, each heard from a fresh start."""
+        self._rooms_due += mix.scenes * mix.frames / 100 / _SECONDS_PER_ROOM
         while self._rooms_due >= 1:
             self._stock.append(render_stems(self._heads.draw(self._rng), self._sounds, self._rng))
             self._rooms_due -= 1
         hardness = _EASIEST + np.concatenate([stems.hardness for stems in self._stock])
         self._noises = []
         *by_step, familiar = zip(
-            *(self._scene(hardness / hardness.sum(), frames) for _ in range(scenes)), strict=True
+            *(self._scene(hardness / hardness.sum(), mix) for _ in range(mix.scenes)), strict=True
         )
         stacked = (np.ascontiguousarray(np.stack(part, 1), np.float32) for part in by_step)
         return Batch(*stacked, np.array(familiar, np.float32))  # type: ignore[call-arg]
@@ -81,14 +95,14 @@ class Examples:
                 stems, index = noise
                 stems.hardness[index] += 0.35 * (min(false, 1) - stems.hardness[index])
 
-    def _scene(self, noise_shares: np.ndarray, frames: int) -> Batch:
+    def _scene(self, noise_shares: np.ndarray, mix: Mix) -> Batch:
         """A talker is heard while they speak and are the loudest thing in some band.
 
         Asking for more would teach the network to guess from memory, and memory misleads once the
         head has turned.
         """
-        rng = self._rng
-        stems, sources, gains, count = self._cast(noise_shares)
+        rng, frames = self._rng, mix.frames
+        stems, sources, gains, count = self._cast(noise_shares, mix)
         starts = rng.integers(FRAMES - frames + 1, size=1 if stems.turning else 8)
         starts = np.resize(starts, len(sources))
         hiss = _gain(-rng.uniform(25, 70) if rng.random() < 0.7 else -120)
@@ -123,14 +137,16 @@ class Examples:
             stems.familiar,
         )
 
-    def _cast(self, noise_shares: np.ndarray) -> tuple[Stems, np.ndarray, np.ndarray, int]:
+    def _cast(
+        self, noise_shares: np.ndarray, mix: Mix
+    ) -> tuple[Stems, np.ndarray, np.ndarray, int]:
         """A room; the stems to mix, talkers first, and their gains; and how many are talkers."""
         rng = self._rng
-        count = int(rng.choice(len(_TALKER_COUNT_SHARES), p=_TALKER_COUNT_SHARES))
+        count = int(rng.choice(len(mix.talker_shares), p=mix.talker_shares))
         sources, levels_db = list(rng.permutation(TALKERS)[:count]), list(rng.normal(0, 2.5, count))
         if count > 1 and rng.random() < 0.25:  # A quiet talker is still a talker.
             levels_db[-1] -= rng.uniform(4, 15)
-        if rng.random() < _NOISE_CHANCES[count]:
+        if rng.random() < mix.noise_chances[count]:
             room, noise = divmod(int(rng.choice(len(noise_shares), p=noise_shares)), NOISES)
             self._noises.append((self._stock[room], noise))
             for other in range(1 + (rng.random() < 0.12)):

@@ -7,14 +7,13 @@ import torch
 from scipy import optimize
 
 from binloc_ros.training.network.architecture import Network, State
-from binloc_ros.training.network.examples import Batch, Examples
+from binloc_ros.training.network.examples import LONG, SHORT, Batch, Examples, Mix
 from binloc_ros.training.network.loss import false_talkers, loss, scores, side_loss
 from binloc_ros.training.network.muon import Muon
 
-SHORT, LONG = (26, 60), (6, 280)
-"""Scenes and frames. A step learns from one batch of each. Most long batches start from the
-memories that the last one left, so that the network learns to run for ever."""
 _FRESH_EVERY = 3
+"""The other long batches start from the memories that the last one left, so that the network
+learns to run for ever."""
 _WARM_UP_STEPS = 40
 _AVERAGED_STEPS = 400
 
@@ -36,7 +35,7 @@ class Fit:
         return self._average.to_arrays()
 
     def steps(self, examples: Examples, done: int, steps: int, rate: float) -> Iterator[int]:
-        """Learn from one batch after another, and yield how many of `steps` are done."""
+        """Learn from a short and a long batch at a time, and yield how many of `steps` are done."""
         named = list(self._network.weights.items())
         optimisers = [
             Muon([w for name, w in named if name.endswith("_weight")], rate, weight_decay=0.02),
@@ -81,8 +80,8 @@ class Fit:
         )
         return float(best.x)
 
-    def _learn(self, examples: Examples, shape: tuple[int, int], state: State | None) -> State:
-        batch = self._on_device(examples.batch(*shape))
+    def _learn(self, examples: Examples, mix: Mix, state: State | None) -> State:
+        batch = self._on_device(examples.batch(mix))
         torch.set_flush_denormal(True)
         logits, mask, state = self._network(batch.bands, batch.votes, batch.voters, state)
         (loss(logits, mask, batch) / 2).backward()

@@ -66,4 +66,4 @@ def _presence_loss(logits: Tensor, batch: Batch) -> Tensor:
     missed = -(present * _nearby(heard).clamp(1e-6, 1).log()).sum(-1)
     # One strong false talker is reported, where many faint ones are not.
     strong = false_talkers(logits, batch).square()
-    return (each.sum(-1) + missed + 0.3 * (heard - present).sum(-1).square() + 5 * strong).mean()
+    return (each.sum(-1) + missed + 0.3 * (heard - present).sum(-1).square() + 7 * strong).mean()

@@ -33,6 +33,7 @@ class Variation:
 
     size: float
     pinna_size: float
+    ripple_db: float
     delay_s: float
     gain_db: float
     mirrored: float
@@ -43,6 +44,7 @@ class Variation:
 STRANGERS = Variation(
     size=0.035,
     pinna_size=0.035,
+    ripple_db=1.3,
     delay_s=12e-6,
     gain_db=1.3,
     mirrored=0.5,
@@ -50,7 +52,14 @@ STRANGERS = Variation(
     unfamiliar=0.13,
 )
 ONE_HEAD = Variation(
-    size=0.012, pinna_size=0.0, delay_s=6e-6, gain_db=0.8, mirrored=0.0, blended=0.0, unfamiliar=0.0
+    size=0.012,
+    pinna_size=0.0,
+    ripple_db=0.0,
+    delay_s=6e-6,
+    gain_db=0.8,
+    mirrored=0.0,
+    blended=0.0,
+    unfamiliar=0.0,
 )
 
 
@@ -118,6 +127,8 @@ class Population:
             moved = np.rint(bins * np.exp(rng.normal(0, vary.pinna_size))).clip(0, bins[-1])
             level = np.abs(spectra) + 0.03
             spectra = spectra * (level[..., moved.astype(int)] / level)
+        if vary.ripple_db:
+            spectra = spectra * _ripple(rng, rng.uniform(0, 1.6) * vary.ripple_db)
         if rng.random() < vary.mirrored:
             spectra = spectra[:, _MIRRORED, ::-1]
         right = colouring(rng, len(_FREQUENCY), rng.uniform(0, 1.5) * vary.gain_db)
@@ -138,6 +149,21 @@ def spheres(ear_spacing: float, count: int, rng: np.random.Generator) -> list[He
         )
         for side in np.resize([1, -1], count)
     ]
+
+
+def _ripple(rng: np.random.Generator, spread_db: float) -> np.ndarray:
+    """Complex gains [len(RING), 2, bins] that wander with direction and, above the bass, frequency.
+
+    Without them the network learns each training head's quirks as signs of front and back.
+    """
+    orders, knots = np.arange(1, 4)[:, None], np.linspace(0, 1, 14) ** 1.5
+    around = np.concatenate([np.cos(orders * RING), np.sin(orders * RING)]) / len(orders) ** 0.5
+    between = np.array([np.interp(2 * _FREQUENCY, knots, row) for row in np.eye(len(knots))])
+    between *= np.minimum(_FREQUENCY * SAMPLE_RATE / 2500, 1)
+    level, phase = (
+        around.T @ rng.normal(0, spread_db / 8.69, (2, 2, len(around), len(knots))) @ between
+    )
+    return np.exp((level + 0.6j * phase).astype(np.complex64)).swapaxes(0, 1)
 
 
 def _less_solid(responses: np.ndarray, shadow: float) -> np.ndarray:

@@ -45,7 +45,7 @@ class Stems:
 def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> Stems:
     """Put a head from a `Population` in a new room."""
     filters, room, channel = HeadFilters(head.head, len(RING)), _room(rng), _channel(rng)
-    turning = rng.random() < 0.4
+    turning = rng.random() < 0.5
     yaw = rng.uniform(-np.pi, np.pi) + _in_steps(_neck(rng) if turning else 0.0 * _EDGES)
 
     def coloured(sound: np.ndarray) -> np.ndarray:
@@ -106,7 +106,7 @@ def _place(room: Room | None, rng: np.random.Generator) -> tuple[np.ndarray, flo
             _in_steps(_to_and_fro(rng, rng.uniform(10, 70))) if rng.random() < 0.1 else 0 * _EDGES
         )
         position = distance * np.exp(1j * (rng.uniform(-np.pi, np.pi) + walk))
-        height_m = distance * np.tan(rng.uniform(-0.35, 0.7)) * (rng.random() < 0.25)
+        height_m = distance * np.tan(rng.uniform(-0.35, 0.7)) * (rng.random() < 0.15)
         if room is None:
             return position, height_m
         at = room.head + np.column_stack([position.real, position.imag, height_m + 0 * walk])

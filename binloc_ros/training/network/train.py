@@ -11,8 +11,8 @@ from binloc_ros.core.hearing.network import NetworkModel
 from binloc_ros.core.hearing.network_layers import Widths
 from binloc_ros.training.network import population
 from binloc_ros.training.network.architecture import initial_weights
-from binloc_ros.training.network.examples import Batch, Examples
-from binloc_ros.training.network.fit import LONG, SHORT, Fit
+from binloc_ros.training.network.examples import LONG, SHORT, Batch, Examples
+from binloc_ros.training.network.fit import Fit
 from binloc_ros.training.network.population import ONE_HEAD, STRANGERS, Population
 from binloc_ros.training.network.sounds import Sounds
 from binloc_ros.training.network.widening import widened
@@ -72,7 +72,7 @@ def train(
         examples = Examples(
             strangers, dev_sounds or sounds, np.random.default_rng(run.seed), _JUDGING_ROOMS
         )
-        trials = [examples.batch(*shape) for shape in (SHORT, LONG) * (_JUDGING_BATCHES // 2)]
+        trials = [examples.batch(mix) for mix in (SHORT, LONG) * (_JUDGING_BATCHES // 2)]
     return _fit(model, Examples(everyone, sounds, rng), run, trials)
 
 
