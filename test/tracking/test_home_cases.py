@@ -78,7 +78,8 @@ def test_a_newcomer_is_found_within_half_a_second_over_a_vacuum_cleaner():
 @pytest.mark.parametrize("reflection", [0.85, 0.95])
 def test_a_hard_wall_beside_the_head_neither_hides_a_talker_nor_makes_a_ghost(reflection):
     room = Room((6, 5, 2.8), head_position_m=(2, 4.5, 1.2), near_wall=reflection)
-    run = hear(talker(-20, distance_m=3), room=room)
+    # For as long as in the wall protocol, whose target this is.
+    run = hear(talker(-20, np.tile(SPEECH, 2), distance_m=3), room=room, duration_s=12.0)
     assert len(run.ids) == 1 and right(run) > 0.85
 
 

@@ -26,7 +26,7 @@ _DISTANCE_DEG = np.abs(np.arange(-90.0, 91.0)[:, None] - np.degrees(LATERALS))
 _NEARNESS = np.exp(-0.5 * (_DISTANCE_DEG.T / 3.3) ** 2)
 _REACH_DEG = 9 + 8 * np.sin(np.radians(np.arange(-90.0, 91.0)))[:, None] ** 4
 """How far one talker's evidence spreads: further at the sides, where the ears are less exact."""
-_TALKER_MASS = 1.2
+_TALKER_MASS = 1.5
 _CLOSEST_DEG = 8
 
 _CONFIDENCE = 1.5
@@ -34,7 +34,7 @@ _CONFIDENCE = 1.5
 _UNHEARD = 0.02
 """The strength that a talker is granted in a view of the head that missed them."""
 _SIDE_WEIGHT = 0.2
-_NEEDED_IF_COUNTED, _NEEDED_IF_GIVEN = (0.08, 0.045), (0.03, 0.0)
+_NEEDED_IF_COUNTED, _NEEDED_IF_GIVEN = (0.08, 0.045), (0.01, 0.0)
 """The strength of the first talker and of any other, by whether their number is known. The first
 needs more, since a noise that is heard from a cold start can pass for faint speech."""
 _ENOUGH_S = 1.0

@@ -10,14 +10,14 @@ from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY
 # Being heard above a bar adds to the evidence for a new talker, and below it takes away. The first
 # talker in an empty room must prove the most, and more still if the model murmurs of speech there.
 _BIRTH_MASS = 0.25
-_BAR = 0.34
-_FIRST_BAR = 0.4
+_BAR = 0.38
+_FIRST_BAR = 0.42
 _MACHINE_BAR = 0.5
 """Raises the bar where there is a steady noise, since another's speech rubs off on it."""
 _DISPROOF_S = -0.02
-_PROOF_S = 0.045
-_FIRST_PROOF_S = 0.07
-_MURMUR_PROOF_S = 0.5
+_PROOF_S = 0.06
+_FIRST_PROOF_S = 0.06
+_MURMUR_PROOF_S = 0.2
 _MURMUR_MEMORY_S = 5.0
 _SHARP = math.radians(9.0)
 """Evidence counts half under this much blur from a turn. Under twice as much, it is void."""
