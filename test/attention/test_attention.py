@@ -31,9 +31,15 @@ def holders(states, start_s, end_s=np.inf):
 
 @pytest.mark.parametrize("under_db", [6, 20])
 def test_a_television_does_not_get_the_floor_in_a_visitors_pauses(under_db):
-    states = run([(-40, 0, 18, -under_db), *VISITOR], 18)
-    assert holders(states, 1, 3) == {0}
-    assert holders(states, 3.8) == {1, None}
+    later = [(degrees, start_s + 3, end_s + 3) for degrees, start_s, end_s in VISITOR]
+    states = run([(-40, 0, 21, -under_db), *later], 21)
+    assert holders(states, 1, 6) == {0}
+    assert holders(states, 6.8) == {1, None}
+
+
+def test_a_soft_talker_whose_sentence_is_talked_over_still_gets_their_next_turn():
+    states = run([(-40, 0, 3.5, -10), (30, 2.5, 6), (-40, 6.1, 9, -10)], 9)
+    assert holders(states, 6.6) == {0}
 
 
 def test_a_fixed_source_that_never_stops_is_background_even_if_it_is_as_loud():

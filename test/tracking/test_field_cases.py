@@ -173,10 +173,10 @@ def test_the_head_faces_each_of_two_as_far_as_it_can_and_does_not_hunt():
 
 @pytest.mark.parametrize("under_db", [6, 12, 20])
 def test_the_head_stays_with_a_visitor_while_a_television_talks(under_db):
-    visitor = says("visitor", 35, (3, 7), (8, 11), (13, 18), level_db=-20)
-    programme = Utterance(np.resize(np.concatenate(demo_speech("cards")), 18 * RATE))
+    visitor = says("visitor", 35, (6, 10), (11, 14), (16, 21), level_db=-20)
+    programme = Utterance(np.resize(np.concatenate(demo_speech("cards")), 21 * RATE))
     television = Talker("television", (programme,), -55, level_db=-20 - under_db)
-    head = run(room_with(visitor, television), "face").truth.head[500:]
+    head = run(room_with(visitor, television), "face").truth.head[800:]
     assert np.mean(degrees_off(head, 35) < 15) > 0.95
     assert np.degrees(np.abs(np.diff(head)).sum()) < 60
 

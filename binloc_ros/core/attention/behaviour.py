@@ -27,8 +27,8 @@ _NOT_MUCH_SOFTER = 0.4
 # A run is speech without a stop. A silence that is masked must be longer to count as one.
 _STOP_S = 0.5
 _MASKED_STOP_S = 2.5
-_REMARK_S = 1.4
-"""A run as short as this may overlap another's: it is a word put in, or an early start."""
+_SENTENCE_S = 4.0
+"""A run as short as this may overlap another's: it is a person's turn, or its echo."""
 _ENDLESS_S = 20.0
 _FIXED = math.radians(25.0)
 
@@ -89,7 +89,7 @@ class Behaviour:
     def overlap(self, other: "Behaviour", duration_s: float) -> None:
         """Take in a while in which another is heard too."""
         ratio, outlasts = other.level / self.level, self.fixed_s > _ENDLESS_S + other.fixed_s
-        if self.run_s > _REMARK_S and ratio > (_NOT_MUCH_SOFTER if outlasts else _LOUDER):
+        if self.run_s > _SENTENCE_S and ratio > (_NOT_MUCH_SOFTER if outlasts else _LOUDER):
             evidence_s = duration_s * ratio**_SOFTNESS_POWER
             self.overlap_s = min(self.overlap_s + evidence_s, _MOST_OVERLAP_S)
 

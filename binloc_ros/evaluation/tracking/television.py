@@ -27,7 +27,7 @@ _REACH_DEG = (-75.0, 75.0)
 
 def television(study: Study) -> Report:
     """A television talks throughout a visit; and two people take turns, one of them softly."""
-    count, duration_s = (1, 12.0) if study.quick else (12, 30.0)
+    count, duration_s = 1 if study.quick else 12, 30.0
     tables = []
     for title, make, levels, score, columns in (
         (
