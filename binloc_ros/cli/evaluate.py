@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         **several,
     )
     add("--model", help="default, gmm or model files (default: the first two)", **several)
-    add("--quick", action="store_true", help="few scenes and no training: under a minute")
+    add("--quick", action="store_true", help="few scenes and no training")
     add("--mixtures", metavar="N", type=int, help="for each cell of the protocols on chunks")
     add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
     add("--jobs", metavar="N", type=int, help="processes (default: one for each core)")
