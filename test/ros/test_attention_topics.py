@@ -51,8 +51,10 @@ def seen(stamp_ns, frame, x, y):
 def test_the_floor_follows_level_attend_live_parameters_and_reset(probe):
     room, attend = Room(probe), probe.publisher(Int32, "attend", subscribers=1)
     television, visitor = (-40, -10), (30, 0)
-    assert room.hear(5, television).current == 0
-    assert room.hear(2, television, visitor).current == 1
+    for _ in range(5):  # A posterior of several seconds is too large to arrive.
+        assert room.hear(1, television).current == 0
+    for _ in range(2):
+        assert room.hear(1, television, visitor).current == 1
     assert room.hear(1, television).current == 1
     assert probe.set_parameter("tracker", pause_s=0.5, min_hold_s=0, timeout_s=600).successful
     assert room.hear(0.04, television).current is None
