@@ -77,6 +77,8 @@ class Widths(NamedTuple):
 _SCENE, _MEMORY, _EVIDENT, _BELIEVED, _NOW, _LATELY, _FIRST, _SECOND, _SPARE, _BUFFERS = range(10)
 """Rows of working memory. The first two are all that is remembered. The second to the fourth have
 an empty angle at either end, so that every angle has two neighbours."""
+_SKEW = 112
+"""Rows that are whole pages apart would compete for the same places in the cache."""
 _BATCH = 4
 """Steps for which the scene path's large layers are read from memory only once."""
 
@@ -91,7 +93,7 @@ class Forward:
             weights[name].ravel() for name in ("evidence_places", "belief_places", "verdict")
         )
         widest = max(max(inputs, 2 * outputs) for _, inputs, outputs in sizes.values())
-        self._work = aligned_zeros((_BUFFERS, 2 * _BATCH * BANDS * widest))
+        self._work = aligned_zeros((_BUFFERS, 2 * _BATCH * BANDS * widest + _SKEW))
 
     def reset(self) -> None:
         """Forget all steps so far."""
