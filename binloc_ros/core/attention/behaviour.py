@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from binloc_ros.core.angles import wrap
-from binloc_ros.core.tracking.talkers import Talker
+from binloc_ros.core.tracking.talkers import AUDIBLE, Talker
 
-AUDIBLE = 0.2
-"""A talker with a higher score is heard."""
 _RECENT_S = 1.0
 
 # Levels are powers, and these are their ratios.

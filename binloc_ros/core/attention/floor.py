@@ -3,9 +3,9 @@
 import math
 
 from binloc_ros.core.angles import wrap
-from binloc_ros.core.attention.behaviour import AUDIBLE, Behaviour
+from binloc_ros.core.attention.behaviour import Behaviour
 from binloc_ros.core.tracking.settings import TrackerSettings
-from binloc_ros.core.tracking.talkers import Talker
+from binloc_ros.core.tracking.talkers import AUDIBLE, Talker
 
 _ONSET_GAIN = 20.0
 """One who starts afresh counts for more, since the last speaker still echoes."""

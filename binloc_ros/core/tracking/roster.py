@@ -6,6 +6,7 @@ from binloc_ros.core.kernels import Record, assign, subroutine
 from binloc_ros.core.tracking.kalman import wrapped
 from binloc_ros.core.tracking.places import start
 from binloc_ros.core.tracking.records import MAX_TALKERS, NOBODY
+from binloc_ros.core.tracking.talkers import AUDIBLE
 
 # Being heard above a bar adds to the evidence for a new talker, and below it takes away. The first
 # talker in an empty room must prove the most, and more still if the model murmurs of speech there.
@@ -16,13 +17,11 @@ _MACHINE_BAR = 0.5
 """Raises the bar where there is a steady noise, since another's speech rubs off on it."""
 _DISPROOF_S = -0.02
 _PROOF_S = 0.06
-_FIRST_PROOF_S = 0.06
 _MURMUR_PROOF_S = 0.2
 _MURMUR_MEMORY_S = 5.0
 _SHARP = math.radians(9.0)
 """Evidence counts half under this much blur from a turn. Under twice as much, it is void."""
 
-_AUDIBLE = 0.2
 _HANGOVER_S = 0.15
 _MASKED_S = 0.22
 """A talker who is not heard counts as speaking for this much longer while another drowns them."""
@@ -64,7 +63,7 @@ def listen(room: Record, dt: float) -> None:
         room.voices += room.roster[row].report.score
     for row in range(room.talker_count):
         entry, heard = room.roster[row], room.roster[row].report.score
-        entry.silent_s = 0.0 if heard > _AUDIBLE else entry.silent_s + dt
+        entry.silent_s = 0.0 if heard > AUDIBLE else entry.silent_s + dt
         hangover_s = _HANGOVER_S + _MASKED_S * min(room.voices - heard, 1.0)
         entry.report.speaking = entry.silent_s < hangover_s
 
@@ -77,7 +76,7 @@ def call_roll(room: Record, dt: float) -> None:
         murmur = min(room.bumps[0].mass, _FIRST_BAR) if room.bump_count else 1e-12
         room.quiet_s = min(room.quiet_s + dt, _MURMUR_MEMORY_S)
         room.murmur += dt / room.quiet_s * (murmur - room.murmur)
-    bar, proof_s = _FIRST_BAR, _FIRST_PROOF_S + _MURMUR_PROOF_S * room.murmur
+    bar, proof_s = _FIRST_BAR, _PROOF_S + _MURMUR_PROOF_S * room.murmur
     for row in range(room.talker_count):
         if room.roster[row].report.id != NOBODY:
             bar, proof_s = _BAR, _PROOF_S

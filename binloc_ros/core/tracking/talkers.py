@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+AUDIBLE = 0.2
+"""A talker with a higher score is heard."""
 SIDE_SURE = 0.95
 """A side that is this probable is settled."""
 
