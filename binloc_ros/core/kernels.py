@@ -4,6 +4,7 @@ Neither may make an array, so callers pass in room to work in. In return no refe
 which makes calls, slices and the compiler faster.
 """
 
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,17 +29,17 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
 }
 _CACHE_LINE_BYTES = 64
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (binloc_ros[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached on disk. Only with `fastmath=False` may it meet NaN or infinity."""
     if function is None:
         return partial(kernel, **options)
-    # numba renews a cached kernel only when its own file changes, though it draws on those beside
-    # it, on core's and on the layers. With their checksums in its name, it never runs stale code.
-    core = Path(__file__).parent
-    for folder in Path(function.__code__.co_filename).parent, core, core / "network":
-        function.__qualname__ += _checksum(folder)
+    # numba renews a cached kernel only when its own file changes, though it draws on what that
+    # imports. With the checksum of them all in its name, it never runs stale code.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename)):08x}"
     compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)
@@ -80,6 +81,13 @@ assign: Any = intrinsic(_assign)
 
 
 @cache
-def _checksum(folder: Path) -> str:
-    sources = b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))
-    return f"_{zlib.crc32(sources):08x}"
+def _checksum(file: Path) -> int:
+    """Of a file, and of all that it imports from this package, directly or not."""
+    source = file.read_bytes()
+    checksum = zlib.crc32(source)
+    for module, names in _IMPORT.findall(source.decode()):
+        path = _ROOT.joinpath(*module.split("."))
+        for imported in path, *(path / name for name in re.findall(r"\w+", names)):
+            if (imported := imported.with_suffix(".py")).is_file():
+                checksum = zlib.crc32(_checksum(imported).to_bytes(4, "big"), checksum)
+    return checksum

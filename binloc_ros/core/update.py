@@ -7,7 +7,9 @@ from typing import Any
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.frames import NO_FRAMES, Frames
 from binloc_ros.core.hearing.chunks import Chunk
+from binloc_ros.core.speech import Speech
 from binloc_ros.core.tracking.talkers import TrackState
+from binloc_ros.core.turn_event import TurnEvent
 from binloc_ros.core.turning.controller import HeadCommand
 
 
@@ -21,6 +23,9 @@ class Update:
     findings: tuple[Finding, ...] = ()
     """What was wrong with the inputs during this audio. Nobody is heard while one is fatal."""
     chunks: list[Chunk] = field(default_factory=list)
+    speech: list[Speech] = field(default_factory=list)
+    """The newest audio of each talker who speaks, if they are separated."""
+    events: list[TurnEvent] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frames, self.states, self.command))

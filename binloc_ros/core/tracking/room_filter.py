@@ -69,7 +69,7 @@ class RoomFilter:
             draw = self._rng.random()
             sample_necks(self._room, self._scratch, pose.dt, pose.neck, pose.precision, draw)
         yaw, count = _step(self._room, pose.dt, pose.base, pose.neck, exact)
-        talkers = [Talker._make(row) for row in self._reports[:count].tolist() if row[0] != NOBODY]
+        talkers = [Talker(*row) for row in self._reports[:count].tolist() if row[0] != NOBODY]
         return TrackState(pose.stamp_ns, yaw, None, tuple(talkers))
 
     def _change_frame(self, pose: Pose) -> None:

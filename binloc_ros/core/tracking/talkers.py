@@ -24,6 +24,8 @@ class Talker(NamedTuple):
     """The azimuth under the other front/back hypothesis."""
     side_probability: float
     """From 0.5 to 1: the probability of `azimuth` against `mirror`."""
+    voice: int | None = None
+    """Names the person, wherever they move. None while it is unknown, or voices are off."""
 
 
 class TrackState(NamedTuple):

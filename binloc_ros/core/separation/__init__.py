@@ -1,0 +1,1 @@
+"""Each talker's own speech, from two ears and the tracker's directions."""
