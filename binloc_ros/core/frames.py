@@ -1,7 +1,7 @@
 """What the localiser says about each 10 ms frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,6 +29,13 @@ class Frames:
     """float32 [frames]: how many are expected to speak at once."""
     power: np.ndarray
     """float32 [frames]: the mean square of both ears' samples in the last hop, or 0 if unknown."""
+    doubt: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    """float32 [frames]: the relative standard deviation of the sines of all lateral angles, for
+    want of knowing the head. It is near 0 on a known head, and up to about 1 on a new one."""
+
+    def __post_init__(self) -> None:
+        if not len(self.doubt):
+            self.doubt = np.zeros(len(self.stamp_ns), np.float32)
 
     @property
     def azimuth(self) -> np.ndarray:
@@ -44,7 +51,7 @@ class Frames:
         return len(self.stamp_ns)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Frames":
-        columns = self.activity[rows], self.count[rows], self.power[rows]
+        columns = self.activity[rows], self.count[rows], self.power[rows], self.doubt[rows]
         return Frames(self.stamp_ns[rows], self.probability[rows], *columns)
 
     @staticmethod
@@ -57,6 +64,7 @@ class Frames:
             np.concatenate([none, *(part.activity for part in parts)]),
             np.concatenate([none, *(part.count for part in parts)]),
             np.concatenate([none, *(part.power for part in parts)]),
+            np.concatenate([none, *(part.doubt for part in parts)]),
         )
 
 

@@ -14,9 +14,10 @@ from binloc_ros.core.frames import Frames
 from binloc_ros.io.pcm import stamp_of
 
 _FLOATS = ("x", "y", "z", "probability", "activity", "count")
-_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4"), ("power", "<f4")])
-_POWERLESS_POINT = np.dtype(_POINT.descr[:-1])
+_RELEASED_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4")])
 """That of bags which were recorded by version 0.2."""
+_POINT = np.dtype([*_RELEASED_POINT.descr, ("power", "<f4"), ("doubt", "<f4")])
+_BY_ROW = ("activity", "count", "power", "doubt")
 _FIELDS = [
     PointField(
         name=name,
@@ -52,9 +53,8 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
     first_ns = max(int(frames.stamp_ns[0]), 0)
     points = _RING.repeat(len(frames), axis=0)
     points["probability"] = frames.probability
-    points["activity"] = frames.activity[:, None]
-    points["count"] = frames.count[:, None]
-    points["power"] = frames.power[:, None]
+    for name in _BY_ROW:
+        points[name] = getattr(frames, name)[:, None]
     points["offset_ns"] = np.maximum(frames.stamp_ns[:, None] - first_ns, 0)
     cloud = PointCloud2(
         height=len(frames),
@@ -72,14 +72,14 @@ def to_cloud(frames: Frames, frame: str) -> PointCloud2:
 def from_cloud(cloud: PointCloud2) -> Frames:
     """The inverse of `to_cloud`."""
     names = tuple(item.name for item in cloud.fields)
-    point = _POINT if "power" in names else _POWERLESS_POINT
+    point = _POINT if "power" in names else _RELEASED_POINT
     size = cloud.height * AZIMUTH_COUNT * point.itemsize
     if names != point.names or not 0 < len(cloud.data) == size:
         raise BinlocError(f"a point cloud with the fields {', '.join(names)} is not a posterior")
     points = np.frombuffer(cloud.data, point).reshape(cloud.height, AZIMUTH_COUNT)
     rows = points[:, 0]
-    power = rows["power"].copy() if "power" in names else np.zeros(len(rows), np.float32)
-    columns = points["probability"].copy(), rows["activity"].copy(), rows["count"].copy(), power
+    columns = [points["probability"].copy()]
+    columns += [rows[n].copy() if n in names else np.zeros(len(rows), np.float32) for n in _BY_ROW]
     if not math.isfinite(sum(column.sum() for column in columns)):
         raise BinlocError("a posterior holds NaN or infinity")
     return Frames(stamp_of(cloud) + rows["offset_ns"].astype(np.int64), *columns)

@@ -109,8 +109,15 @@ def test_faces_are_seen_from_where_the_head_is(frame, degrees):
 def test_a_posterior_without_power_still_opens():
     frames = hear(times(0.04), [(30, 0, 1)])
     cloud = to_cloud(frames, "head")
-    cloud.fields = cloud.fields[:-1]
-    cloud.data = np.reshape(cloud.data, (-1, cloud.point_step))[:, :-4].tobytes()
+    cloud.fields = cloud.fields[:-2]
+    cloud.data = np.reshape(cloud.data, (-1, cloud.point_step))[:, :-8].tobytes()
     opened = from_cloud(cloud)
     assert np.array_equal(opened.probability, frames.probability)
     assert not opened.power.any()
+    assert not opened.doubt.any()
+
+
+def test_a_posterior_carries_the_doubt_about_the_head():
+    frames = hear(times(0.04), [(30, 0, 1)])
+    frames.doubt[2:] = 0.5
+    assert from_cloud(to_cloud(frames, "head")).doubt.tolist() == [0, 0, 0.5, 0.5]
