@@ -1,6 +1,6 @@
-"""The picture of a `Timeline`: direction against time, in the fixed frame."""
+"""The picture of a run: direction against time, in the fixed frame."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +11,9 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from binloc_ros.core.angles import wrap
+from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.display.colours import talker_colour
 from binloc_ros.display.from_above import INK, draw_moment, moments
-
-if TYPE_CHECKING:
-    from binloc_ros.display.plot import Timeline
 
 _EVIDENCE = LinearSegmentedColormap.from_list("evidence", ["#ffffff", "#aab6c5", "#3b4a60"])
 _TICKS = {180: "behind 180°", 90: "left 90°", 0: "ahead 0°", -90: "right -90°", -180: "-180°"}
@@ -32,19 +30,30 @@ _STYLES: dict[str, dict[str, Any]] = {
 _MOST_LABELS = 24
 
 
-def draw(timeline: "Timeline", title: str, from_above: bool) -> Figure:
-    """The evidence as shading, with whatever else the timeline holds drawn over it."""
-    shown = moments(timeline.states) if from_above else []
+class Series(NamedTuple):
+    """What there is to draw. The dictionaries' keys are seconds, and angles are in radians."""
+
+    duration_s: float
+    intensity: np.ndarray
+    """[columns, 72], evenly spread over the duration."""
+    states: dict[float, TrackState]
+    head: dict[float, float]
+    truth: dict[float, np.ndarray]
+    chunks: dict[float, np.ndarray]
+
+
+def draw(series: Series, title: str, from_above: bool) -> Figure:
+    """The evidence as shading, with the other series drawn over it."""
+    shown = moments(series.states) if from_above else []
     figure = Figure((11, 6.8 if shown else 4.6), dpi=130, layout="constrained")
     if shown:
         grid = figure.add_gridspec(2, len(shown), height_ratios=(2.3, 3.6))
-        for index, (column, caption) in enumerate(shown):
-            (time_s,) = timeline.time_s([column])
+        for index, (time_s, caption) in enumerate(shown):
             view = figure.add_subplot(grid[0, index])
-            draw_moment(view, timeline.states[column], f"{time_s:.1f} s  {caption}")
+            draw_moment(view, series.states[time_s], f"{time_s:.1f} s  {caption}")
     axes = figure.add_subplot(grid[1, :]) if shown else figure.add_subplot()
 
-    painter = _Painter(axes, timeline)
+    painter = _Painter(axes, series)
     painter.evidence()
     painter.truth()
     painter.head()
@@ -68,15 +77,13 @@ def draw(timeline: "Timeline", title: str, from_above: bool) -> Figure:
 
 
 class _Painter:
-    def __init__(self, axes: Axes, timeline: "Timeline") -> None:
+    def __init__(self, axes: Axes, series: Series) -> None:
         self._axes = axes
-        self._timeline = timeline
+        self._series = series
         self._used: dict[str, dict[str, Any]] = {}
 
     def evidence(self) -> None:
-        intensity = self._timeline.intensity()
-        (end_s,) = self._timeline.time_s([len(intensity) - 1])
-        end_s += self._timeline.time_s([0])[0]
+        intensity, end_s = self._series.intensity, self._series.duration_s
         self._axes.imshow(
             np.vstack([intensity.T, intensity.T[:1]]),
             cmap=_EVIDENCE,
@@ -88,33 +95,33 @@ class _Painter:
         self._axes.set_xlim(0, end_s)
 
     def truth(self) -> None:
-        for azimuth in np.transpose(list(self._timeline.truth.values())):
-            self._line("truth", list(self._timeline.truth), azimuth, zorder=1)
+        for azimuth in np.transpose(list(self._series.truth.values())):
+            self._line("truth", list(self._series.truth), azimuth, zorder=1)
 
     def head(self) -> None:
-        head = dict(sorted(self._timeline.head.items()))
+        head = dict(sorted(self._series.head.items()))
         if any(head.values()):
             self._line("head", list(head), list(head.values()), zorder=4)
 
     def talkers(self) -> None:
         tracks: dict[int, list[tuple]] = {}
-        for column, state in self._timeline.states.items():
+        for time_s, state in self._series.states.items():
             for talker in state.talkers:
-                row = column, talker.azimuth, talker.mirror, talker.speaking, talker.side_open
+                row = time_s, talker.azimuth, talker.mirror, talker.speaking, talker.side_open
                 tracks.setdefault(talker.id, []).append(row)
         for id, rows in tracks.items():
-            columns, azimuth, mirror, speaking, side_open = map(np.array, zip(*rows, strict=True))
+            times, azimuth, mirror, speaking, side_open = map(np.array, zip(*rows, strict=True))
             colour = talker_colour(id)
             for name, angle in {
                 "talker speaks": np.where(speaking, azimuth, np.nan),
                 "is silent": azimuth,
                 "other side possible": np.where(side_open & speaking, mirror, np.nan),
             }.items():
-                self._line(name, columns, angle, color=colour, zorder=3)
+                self._line(name, times, angle, color=colour, zorder=3)
             if len(tracks) <= _MOST_LABELS:
                 self._axes.annotate(
                     str(id),
-                    (self._timeline.time_s(columns[:1])[0], np.degrees(azimuth[0])),
+                    (times[0], np.degrees(azimuth[0])),
                     (-4, 0),
                     textcoords="offset points",
                     ha="right",
@@ -126,14 +133,14 @@ class _Painter:
 
     def chunks(self) -> None:
         found = [
-            (column, azimuth, rank > 0)
-            for column, azimuths in self._timeline.chunks.items()
+            (time_s, azimuth, rank > 0)
+            for time_s, azimuths in self._series.chunks.items()
             for rank, azimuth in enumerate(azimuths)
         ]
         for is_weaker, name in enumerate(["strongest", "weaker"]):
             if points := [point[:2] for point in found if point[2] == is_weaker]:
-                columns, azimuth = zip(*points, strict=True)
-                self._line(name, columns, azimuth, color=talker_colour(is_weaker), zorder=3)
+                times, azimuth = zip(*points, strict=True)
+                self._line(name, times, azimuth, color=talker_colour(is_weaker), zorder=3)
 
     def legend(self) -> list:
         lines = [Line2D([], [], label=name, **style) for name, style in self._used.items()]
@@ -141,13 +148,13 @@ class _Painter:
             line.set_linewidth(min(line.get_linewidth(), 9))
         return [Patch(color=_EVIDENCE(0.6), label="heard, mirror images too"), *lines]
 
-    def _line(self, name: str, columns: Any, angle: Any, **options: Any) -> None:
+    def _line(self, name: str, times: Any, angle: Any, **options: Any) -> None:
         """Angles in radians, with a break wherever they wrap or jump to the other side."""
         degrees = np.degrees(wrap(np.asarray(angle, float)))
         if np.isnan(degrees).all():
             return
         jumps = np.flatnonzero(np.abs(np.diff(degrees)) > (180 if name == "head" else 20)) + 1
-        time_s = np.insert(self._timeline.time_s(columns), jumps, np.nan)
+        time_s = np.insert(np.asarray(times, float), jumps, np.nan)
         style = _STYLES[name] | options
         self._axes.plot(time_s, np.insert(degrees, jumps, np.nan), **style)
         self._used.setdefault(name, style)

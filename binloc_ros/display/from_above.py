@@ -16,9 +16,9 @@ _TURNED = np.radians(3.0)
 _PLAIN_TURN = np.radians(35.0)
 
 
-def moments(states: dict[int, TrackState]) -> list[tuple[int, str]]:
+def moments(states: dict[float, TrackState]) -> list[tuple[float, str]]:
     """Keys and captions: the first doubt, its end, and the head facing each other talker."""
-    found: dict[str, int] = {}
+    found: dict[str, float] = {}
     doubt: TrackState | None = None
     previous_head = None
     for key, state in states.items():

@@ -13,6 +13,8 @@ from binloc_ros.core.hearing.peaks import rotate
 from binloc_ros.core.tracking.talkers import TrackState
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from binloc_ros.sim.simulation import Truth
 
 _COLUMNS = 4096
@@ -80,12 +82,23 @@ class Timeline:
         columns, angles = zip(*sorted(self.head.items()), strict=True)
         return rotate(mean, np.interp(np.arange(count), columns, np.unwrap(angles)))
 
-    def save(self, path: str | Path, title: str = "", *, from_above: bool = False) -> None:
+    def figure(self, title: str = "", *, from_above: bool = False) -> "Figure":
         """Draw it. `from_above` adds views of the room at the moments that tell the story."""
-        from binloc_ros.display.figure import draw
+        from binloc_ros.display.figure import Series, draw
+
+        intensity = self.intensity()
+        timed = map(self._by_time, (self.states, self.head, self.truth, self.chunks))
+        series = Series(len(intensity) * self._column_ns / 1e9, intensity, *timed)
+        return draw(series, title, from_above)
+
+    def save(self, path: str | Path, title: str = "", *, from_above: bool = False) -> None:
+        """Write its `figure` to a file."""
         from binloc_ros.io.pictures import save_picture
 
-        save_picture(draw(self, title, from_above), path)
+        save_picture(self.figure(title, from_above=from_above), path)
+
+    def _by_time(self, values: dict) -> dict:
+        return dict(zip(self.time_s(values).tolist(), values.values(), strict=True))
 
     def _columns(self, stamp_ns: np.ndarray) -> list[int]:
         if self._origin_ns is None:
