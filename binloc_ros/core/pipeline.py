@@ -17,6 +17,7 @@ from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.controller import HeadController
+from binloc_ros.core.turns import Turns
 from binloc_ros.core.update import Update
 
 
@@ -32,7 +33,7 @@ class Pipeline:
     ) -> None:
         """A `chunker` takes the tracker's place, and judges each chunk of audio by itself."""
         self.localiser, self.tracker, self.controller = localiser, tracker, controller
-        self.chunker = chunker
+        self.chunker, self.turns = chunker, Turns()
         self._body = tracker.body if tracker else chunker.body if chunker else None
 
     def feed(self, event: Event | Frames | TrackState) -> Update:
@@ -55,6 +56,8 @@ class Pipeline:
         elif isinstance(event, Faces | Attend | Forget):
             if self.tracker:
                 self.tracker.expect(event)
+            if isinstance(event, Forget):
+                self.turns.expect(event)
         # What an earlier stage gave, in another pipeline.
         elif isinstance(event, Frames):
             self._track(event, update)
@@ -88,6 +91,7 @@ class Pipeline:
 
     def _turn(self, states: list[TrackState], update: Update) -> None:
         update.states = states
+        update.events += self.turns.push(states)
         if self.controller:
             # Would a turn settle front against back, or face the speaker?
             for state in states:
@@ -95,14 +99,16 @@ class Pipeline:
 
     def flush(self) -> Update:
         """At the end of a recording, whatever still waits for readings, and a hold for the neck."""
+        states = self.tracker.flush() if self.tracker else []
         return Update(
-            states=self.tracker.flush() if self.tracker else [],
+            states=states,
+            events=self.turns.push(states) + self.turns.flush(),
             command=self.controller.stop() if self.controller else None,
             chunks=self.chunker.flush() if self.chunker else [],
         )
 
     def reset(self) -> None:
         """Forget everything."""
-        for stage in self.localiser, self.tracker, self.controller, self.chunker:
+        for stage in self.localiser, self.tracker, self.controller, self.chunker, self.turns:
             if stage:
                 stage.reset()

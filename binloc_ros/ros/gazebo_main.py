@@ -36,13 +36,15 @@ def bridge() -> None:
 
 def _log_speech(tracker: Any) -> None:
     """Say who spoke from where, since Gazebo's window shows only the head's turns."""
-    from binloc_ros.display.lines import SPEECH_HEADING, SpeechTable
+    from binloc_ros.core.turns import Turns
+    from binloc_ros.display.turns import table_heading, table_row
 
-    table, log = SpeechTable(), tracker.get_logger()
-    log.info(SPEECH_HEADING)
+    turns, log = Turns(), tracker.get_logger()
+    log.info(table_heading())
 
     def note(state: Any) -> None:
-        for row in table.push(state):
-            log.info(row)
+        for event in turns.push([state]):
+            if event.kind == "turn_ended":
+                log.info(table_row(event))
 
     tracker.listeners.append(note)

@@ -31,6 +31,11 @@ class StageInput(Generic[Item]):
         else:
             listeners.append(self._push)
 
+    @property
+    def silent(self) -> bool:
+        """Whether the input has stopped, or has not begun."""
+        return self._pulse.silent
+
     def report(self, report: Report) -> None:
         """Add the rate, and the reason for any silence."""
         report.values["rate_hz"] = self._pulse.rate_hz()

@@ -30,6 +30,7 @@ from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
+from binloc_ros.ros.events import EventOutput
 from binloc_ros.ros.faces import to_faces
 from binloc_ros.ros.joints import OTHER_CLOCK_NS, JointInput
 from binloc_ros.ros.localiser import LocaliserNode, given_ears
@@ -68,6 +69,7 @@ class TrackerNode(BinlocNode):
         self._talkers, self._detections = self.advertise(Detection3DArray, "talkers"), Detections()
         self._speaker, self._pose = self.advertise(PoseStamped, "speaker"), PoseStamped()
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
+        self._events = EventOutput(self)
         self._tf: Publisher | None = None
         self.joints = JointInput(self)
         self.joints.listeners.append(self._follow_neck)
@@ -85,6 +87,8 @@ class TrackerNode(BinlocNode):
 
     def report(self, report: Report) -> None:
         self._input.report(report)
+        if self._input.silent:  # Nobody should wait for the end of a turn that is no longer heard.
+            self._events.send(self._pipeline.turns.flush())
         self.joints.report(report)
         if self._audio_ns:
             self._own_voice.take()
@@ -129,6 +133,7 @@ class TrackerNode(BinlocNode):
             for listener in self.listeners:
                 listener(state)
             self._publish(state)
+        self._events.send(update.events)
 
     def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
         self._pipeline.feed(HeadAngles(stamp_ns, angle))
