@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from binloc_ros.core.events import (
         Attend,
         AudioBlock,
+        BasePose,
         BaseYaw,
         Faces,
         Forget,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Attend",
     "AudioBlock",
+    "BasePose",
     "BaseYaw",
     "BinlocError",
     "EarSettings",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "Attend": "core.events",
     "AudioBlock": "core.events",
+    "BasePose": "core.events",
     "BaseYaw": "core.events",
     "BinlocError": "core.errors",
     "EarSettings": "core.hearing.settings",

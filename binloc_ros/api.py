@@ -5,7 +5,7 @@ from typing import Any
 
 from binloc_ros.core import pipeline
 from binloc_ros.core.checks.finding import FindingLog
-from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing import localiser as core
 from binloc_ros.core.hearing.front_end import Hops
@@ -78,9 +78,9 @@ class Pipeline(pipeline.Pipeline):
         """Feed one reading of the neck's angle, or arrays of them."""
         self.feed(HeadAngles(stamp_ns, angle))
 
-    def push_base(self, stamp_ns: Any, yaw: Any) -> None:
-        """Feed one reading of the base's yaw, or arrays of them."""
-        self.feed(BaseYaw(stamp_ns, yaw))
+    def push_base(self, stamp_ns: Any, yaw: Any, x: Any = 0.0, y: Any = 0.0) -> None:
+        """Feed one reading of the base's yaw and position, or arrays of them."""
+        self.feed(BasePose(stamp_ns, yaw, x, y))
 
     def push_robot_speaking(self, stamp_ns: int, speaking: bool) -> None:
         """From this moment the robot speaks, or is silent."""

@@ -20,11 +20,17 @@ class HeadAngles(NamedTuple):
     angle: np.ndarray
 
 
-class BaseYaw(NamedTuple):
-    """The heading of the robot's base."""
+class BasePose(NamedTuple):
+    """The heading of the robot's base, and where it has carried the head, in metres."""
 
     stamp_ns: int
     yaw: float
+    x: float = 0.0
+    y: float = 0.0
+
+
+BaseYaw = BasePose
+"""For a base that only turns."""
 
 
 class RobotSpeaking(NamedTuple):
@@ -55,4 +61,4 @@ class Forget(NamedTuple):
     stamp_ns: int
 
 
-Event = AudioBlock | HeadAngles | BaseYaw | RobotSpeaking | Faces | Attend | Forget
+Event = AudioBlock | HeadAngles | BasePose | RobotSpeaking | Faces | Attend | Forget

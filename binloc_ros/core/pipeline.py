@@ -4,7 +4,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.events import (
     Attend,
     AudioBlock,
-    BaseYaw,
+    BasePose,
     Event,
     Faces,
     Forget,
@@ -47,9 +47,9 @@ class Pipeline:
                 body.neck.push(event.stamp_ns, event.angle)
             if self.controller:
                 self.controller.push_head(event.stamp_ns, event.angle)
-        elif isinstance(event, BaseYaw):
+        elif isinstance(event, BasePose):
             if body:
-                body.base.push(event.stamp_ns, event.yaw)
+                body.push_base(*event)
         elif isinstance(event, RobotSpeaking):
             if body:
                 body.voice.push(event.stamp_ns, event.speaking)

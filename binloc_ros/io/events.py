@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
 
-__all__ = ["AudioBlock", "BaseYaw", "Event", "HeadAngles", "Recording", "RobotSpeaking"]
+__all__ = ["AudioBlock", "BasePose", "Event", "HeadAngles", "Recording", "RobotSpeaking"]
 
 
 @dataclass(frozen=True)

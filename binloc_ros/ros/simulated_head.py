@@ -84,6 +84,8 @@ class SimulatedHeadNode(AudioSource):
             header = to_header(self._origin_ns + int(block.truth.stamp_ns[-1]), "odom")
             odometry = Odometry(header=header, child_frame_id="base_link")
             odometry.pose.pose.orientation = to_quaternion(block.base[-1])
+            point, at = odometry.pose.pose.position, complex(block.base_position[-1])
+            point.x, point.y = at.real, at.imag
             self._odometry.publish(odometry)
         if self._voice:
             self._voice.publish(Bool(data=block.robot_speaking))

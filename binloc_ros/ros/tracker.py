@@ -17,7 +17,7 @@ from visualization_msgs.msg import MarkerArray
 
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.events import Attend, BaseYaw, Forget, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import Attend, BasePose, Forget, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.pipeline import Pipeline
@@ -146,7 +146,8 @@ class TrackerNode(BinlocNode):
             self._base = None
         elif math.isfinite(yaw + pose.position.x + pose.position.y + pose.position.z):
             self._base = message
-            self._pipeline.feed(BaseYaw(stamp_ns, yaw))
+            head = self._placement(self.settings[OutputSettings])
+            self._pipeline.feed(BasePose(stamp_ns, yaw, head.x, head.y))
 
     def _follow_voice(self, speaking: bool) -> None:
         """A Bool has no stamp, so it counts from the audio that it is read with."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from binloc_ros.core.events import AudioBlock, BaseYaw, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
 from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.core.update import Update
@@ -20,7 +20,8 @@ def events_of(scene: Scene, block: Block) -> Iterator[Event]:
     """What the robot senses in one block. The audio comes last."""
     yield HeadAngles(block.neck_stamp_ns, block.neck)
     if scene.base_path:
-        yield BaseYaw(int(block.truth.stamp_ns[-1]), float(block.base[-1]))
+        at = complex(block.base_position[-1])
+        yield BasePose(int(block.truth.stamp_ns[-1]), float(block.base[-1]), at.real, at.imag)
     if scene.robot_voice:
         yield RobotSpeaking(block.stamp_ns, block.robot_speaking)
     yield AudioBlock(block.stamp_ns, block.samples)

@@ -28,6 +28,23 @@ class Script:
         return np.interp(time_s, self._time_s, self._distance) * np.exp(1j * self.angle(time_s))
 
 
+class Drive:
+    """A base that follows a path of headings, and of positions if it has any."""
+
+    def __init__(self, path: Path) -> None:
+        points = np.array([(*point, 0.0, 0.0)[:4] for point in path or [(0.0, 0.0)]], float)
+        self._time_s, degrees, x, y = points.T.copy()
+        self._yaw, self._position = np.radians(degrees), x + 1j * y
+
+    def yaw(self, time_s: np.ndarray) -> np.ndarray:
+        """Radians at each time."""
+        return np.interp(time_s, self._time_s, self._yaw)
+
+    def position(self, time_s: np.ndarray) -> np.ndarray:
+        """x + iy in metres at each time."""
+        return np.interp(time_s, self._time_s, self._position)
+
+
 class Motor:
     """A position servo with end stops, a top speed, finite acceleration and a little latency."""
 

@@ -29,29 +29,37 @@ class Renderer:
         self._convolver = Convolver(self._taps, tail)
         self._poses, self._filters = np.empty(0), np.empty(0)
 
-    def push(self, signal: np.ndarray, position: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    def push(
+        self,
+        signal: np.ndarray,
+        position: np.ndarray,
+        yaw: np.ndarray,
+        driven: np.ndarray | complex = 0j,
+    ) -> np.ndarray:
         """float32 [n, 2], given `signal` [n] as it would be heard at 1 m.
 
         `position` [hops + 1] is x + iy from the head, in metres, and `yaw` [hops + 1] is where the
-        nose points, both at the edges of the hops.
+        nose points, both at the edges of the hops. The base has `driven` so far, likewise.
         """
         if self._convolver.is_silent and not signal.any():
             return np.zeros((len(signal), 2), np.float32)
-        poses = np.stack([position, yaw], 1)
+        poses = np.stack([position, yaw, driven + 0 * position], 1)
         is_new = np.concatenate([[True], (poses[1:] != poses[:-1]).any(1)])
         if not np.array_equal(poses := poses[is_new], self._poses):
             self._poses = poses
-            self._filters = partition(self._responses(position[is_new], yaw[is_new]))
+            self._filters = partition(self._responses(position[is_new], yaw[is_new], poses[:, 2]))
         return self._convolver.push(signal, self._filters, is_new.cumsum() - 1)
 
-    def _responses(self, position: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    def _responses(self, position: np.ndarray, yaw: np.ndarray, driven: np.ndarray) -> np.ndarray:
         """[poses, 2, taps]: the direct sound and the early reflections."""
         seen = np.maximum(np.abs(position), NEAREST_M) * np.exp(1j * (np.angle(position) - yaw))
         direct = self._head.direct(seen, self._height_m)
         responses = np.zeros((len(yaw), 2, self._taps), np.float32)
         responses[..., : direct.shape[-1]] = direct
         if self._room:
-            responses[..., : self._room.taps] += self._room.early(position, self._height_m, yaw)
+            responses[..., : self._room.taps] += self._room.early(
+                position, self._height_m, yaw, driven
+            )
         return responses
 
 

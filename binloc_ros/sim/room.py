@@ -49,14 +49,17 @@ class Reflections:
         self.taps = math.ceil(_ORDER * math.hypot(x, y, z) * _SAMPLES_PER_METRE) + self._head_taps
         """The length of an early response."""
 
-    def early(self, position: np.ndarray, height: float, yaw: np.ndarray) -> np.ndarray:
+    def early(
+        self, position: np.ndarray, height: float, yaw: np.ndarray, driven: np.ndarray
+    ) -> np.ndarray:
         """[poses, 2, taps] for a source at each `position` (x + iy) from a head at each `yaw`."""
         source = np.column_stack([position.real, position.imag, np.full(len(yaw), height)])
-        source = np.clip(self._at + source, _WALL_GAP_M, self._size - _WALL_GAP_M)[:, None]
+        at = self._at + np.column_stack([driven.real, driven.imag, np.zeros(len(yaw))])
+        source = np.clip(at + source, _WALL_GAP_M, self._size - _WALL_GAP_M)[:, None]
         in_walls = _IMAGES * self._size + np.where(_IMAGES % 2, self._size - source, source)
-        source = source - self._at
+        source = source - at[:, None]
         in_table = source * (1, 1, -1) - (0, 0, 2 * self._room.table_m)
-        images = np.concatenate([in_walls - self._at, in_table], 1)
+        images = np.concatenate([in_walls - at[:, None], in_table], 1)
 
         distance = np.maximum(np.linalg.norm(images, axis=-1), 0.2)
         gain = self._gains / distance

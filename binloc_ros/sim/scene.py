@@ -1,8 +1,8 @@
 """What there is to hear. Scene files have these same names, and docs/reference.md has them.
 
-Positions are in the fixed frame, with the head at its origin. A path is a tuple of
-`(time_s, degrees)` points joined by straight lines. Its angles are not wrapped: 170 to 190 passes
-behind the head, and 170 to -170 goes the long way round.
+Positions are in the fixed frame, with the head at its origin unless the base drives. A path is a
+tuple of `(time_s, degrees)` points joined by straight lines. Its angles are not wrapped: 170 to 190
+passes behind the head, and 170 to -170 goes the long way round.
 """
 
 from dataclasses import dataclass
@@ -30,6 +30,10 @@ _PATH_POINT = {
     "an angle": Spec("", "degrees", (-1e8, 1e8)),
     "a distance": Spec("", "m", (0.2, 1000)),
 }
+_BASE_POINT = {
+    **{name: _PATH_POINT[name] for name in ("a time", "an angle")},
+    **dict.fromkeys("xy", Spec("", "m", (-1000, 1000))),
+}
 
 
 def _check_sound(sound: np.ndarray) -> None:
@@ -39,12 +43,12 @@ def _check_sound(sound: np.ndarray) -> None:
         raise BinlocError("sound must be mono, finite and not silent")
 
 
-def _check_path(path: Path, widths: tuple[int, ...]) -> None:
+def _check_path(path: Path, widths: tuple[int, ...], specs: dict[str, Spec] = _PATH_POINT) -> None:
     if any(len(point) not in widths for point in path):
         counts = " or ".join(map(str, widths))
         raise BinlocError(f"each point of a path takes {counts} numbers: [time_s, degrees]")
     for point in path:
-        for value, (name, spec) in zip(point, _PATH_POINT.items(), strict=False):
+        for value, (name, spec) in zip(point, specs.items(), strict=False):
             spec.check(f"{name} in a path", value)
     if any(later[0] <= earlier[0] for earlier, later in pairwise(path)):
         raise BinlocError("the times in a path must increase; each point is [time_s, degrees]")
@@ -136,6 +140,10 @@ class Room(Settings):
         """[3]: where the head is. Dead centre, opposite reflections would arrive together."""
         return np.array(self.head_position_m or np.multiply(self.size_m, (0.47, 0.52, 0.43)), float)
 
+    def holds(self, x: float = 0.0, y: float = 0.0) -> bool:
+        """Whether this point of the fixed frame is inside."""
+        return 0 < self.head[0] + x < self.size_m[0] and 0 < self.head[1] + y < self.size_m[1]
+
 
 @dataclass(frozen=True)
 class Neck(Settings):
@@ -192,7 +200,7 @@ class Scene(Settings):
     robot_voice: Talker | None = setting(None, "The robot's loudspeaker; it turns with the head")
     room: Room | None = setting(None, "Without one, there are no reflections")
     neck: Neck = setting(Neck(), "The motor")
-    base_path: Path = setting((), "Points (time_s, yaw_deg) of the base that carries the neck")
+    base_path: Path = setting((), "Points (time_s, yaw_deg) or (time_s, yaw_deg, x_m, y_m)")
     faults: Faults = setting(Faults(), "None by default")
     microphone_noise_db: float = setting(-80.0, "RMS of each microphone's own hiss", **_LEVEL)
     duration_s: float = setting(0.0, "By default, until just after speech and paths end", **_TIME)
@@ -200,7 +208,11 @@ class Scene(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_path(self.base_path, (2,))
+        _check_path(self.base_path, (2, 4), _BASE_POINT)
+        if len({len(point) for point in self.base_path}) > 1:
+            raise BinlocError("give x_m and y_m in every point of base_path, or in none")
+        if self.room and not all(self.room.holds(*point[2:]) for point in self.base_path):
+            raise BinlocError("base_path leaves the room")
         if len(self.talkers) + len(self.noises) > MAX_SOURCES:
             raise BinlocError(f"a scene holds at most {MAX_SOURCES} talkers and noises")
         names = [talker.name for talker in self.talkers]

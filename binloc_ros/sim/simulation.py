@@ -11,7 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_NS, HOP_S, HOP_SAMPLES
 from binloc_ros.sim.convolver import FADE_IN
 from binloc_ros.sim.head_filters import head_filters
-from binloc_ros.sim.motion import Motor, Script
+from binloc_ros.sim.motion import Drive, Motor, Script
 from binloc_ros.sim.render import Renderer
 from binloc_ros.sim.room import DIRECTIONS
 from binloc_ros.sim.scene import Noise, Scene
@@ -31,7 +31,7 @@ class Truth:
     head: np.ndarray
     """[hops]: the neck's angle plus the base's yaw, in radians."""
     azimuth: np.ndarray
-    """[hops, talkers]: in the fixed frame, in radians."""
+    """[hops, talkers]: from the head, in the fixed frame, in radians."""
     speaking: np.ndarray
     """bool [hops, talkers]: within an utterance, its pauses included."""
     audible: np.ndarray
@@ -58,6 +58,8 @@ class Block:
     """[hops]: the encoder's readings, in radians."""
     base: np.ndarray
     """[hops]: the base's yaw at `truth.stamp_ns`, in radians."""
+    base_position: np.ndarray
+    """[hops]: where it is then, as x + iy in metres."""
     robot_speaking: bool
     truth: Truth
 
@@ -82,7 +84,11 @@ class Simulation:
         self._scripts += [Script((), noise.azimuth_deg, noise.distance_m) for noise in standing]
         self._position = np.array([script.start for script in self._scripts], complex)
         heights = [voice.height_m for voice in scene.voices] + [0.0] * len(standing)
-        self._first_distance = np.hypot(np.abs(self._position), heights, dtype=np.float32)[:, None]
+        self._drive = Drive(scene.base_path)
+        from_head = self._position - self._drive.position(np.zeros(()))
+        if scene.robot_voice:
+            from_head[len(scene.talkers)] = self._position[len(scene.talkers)]
+        self._first_distance = np.hypot(np.abs(from_head), heights, dtype=np.float32)[:, None]
         self._placed: dict[int, complex] = {}
         self._renderers = [Renderer(self._filters, scene.room, sounds, up) for up in heights]
         # The other noises sound the same wherever the head points.
@@ -94,7 +100,6 @@ class Simulation:
 
         self._motor = Motor(scene.neck)
         self._neck_script = Script(scene.neck.path, scene.neck.start_deg)
-        self._base_script = Script(scene.base_path)
         self._neck = float(self._neck_script.angle(np.zeros(())))
         self._turning = False
         self._wiring = Wiring(scene.faults, scene.microphone_noise_db, hiss)
@@ -104,7 +109,7 @@ class Simulation:
         self._motor.command(angle, duration_s)
 
     def move_talker(self, name: str, x: float, y: float) -> None:
-        """Over the next step, take a talker off their path to (x, y) metres from the head."""
+        """Over the next step, take a talker off their path to (x, y) in the fixed frame."""
         names = [talker.name for talker in self.scene.talkers]
         if name not in names:
             raise BinlocError(f"the scene has no talker {name!r}, only: {', '.join(names)}")
@@ -134,14 +139,15 @@ class Simulation:
         time_s = (edges % self._hops if scene.repeat else edges) * HOP_S
 
         neck = self._move_neck(time_s, head_angle)
-        base = self._base_script.angle(time_s)
+        base, origin = self._drive.yaw(time_s), self._drive.position(time_s)
         nose = base + neck + math.radians(scene.faults.mount_deg)
         position = self._move_sources(time_s)
         if scene.robot_voice:
-            position[talkers] *= np.exp(1j * nose)
+            position[talkers] = origin + position[talkers] * np.exp(1j * nose)
+        position -= origin
 
         signals, speaking, audible = self._emit(hops)
-        ears = self._hear(signals, position, nose, self._is_turning(neck))
+        ears = self._hear(signals, position, nose, origin, self._is_turning(neck))
         heard = self._wiring.push(ears, self._hop * HOP_SAMPLES)
         self._hop += hops
 
@@ -153,6 +159,7 @@ class Simulation:
             neck_stamp_ns=stamp_ns + round(scene.faults.reading_delay_s * 1e9),
             neck=self._read_encoder(neck[:-1]),
             base=base[:-1],
+            base_position=origin[:-1],
             robot_speaking=bool(speaking[talkers:].any()),
             truth=Truth(
                 stamp_ns, (base + neck)[:-1], azimuth, speaking[:talkers].T, audible[:talkers].T
@@ -195,7 +202,12 @@ class Simulation:
         return signals.reshape(-1, hops * HOP_SAMPLES), speaking, audible
 
     def _hear(
-        self, signals: np.ndarray, position: np.ndarray, nose: np.ndarray, turning: np.ndarray
+        self,
+        signals: np.ndarray,
+        position: np.ndarray,
+        nose: np.ndarray,
+        origin: np.ndarray,
+        turning: np.ndarray,
     ) -> np.ndarray:
         first, count = self._hop * HOP_SAMPLES, signals.shape[1]
 
@@ -208,7 +220,7 @@ class Simulation:
         ears = np.zeros((count, 2), np.float32)
         signals *= self._first_distance
         for renderer, signal, path in zip(self._renderers, signals, position, strict=True):
-            ears += renderer.push(signal, path, nose)
+            ears += renderer.push(signal, path, nose, origin)
         for noise, loop in self._ambient:
             ears += play(noise, loop)
         return ears

@@ -7,7 +7,7 @@ import pytest
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.bags import read_bag, write_bag
-from binloc_ros.io.events import AudioBlock, BaseYaw, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BasePose, HeadAngles, Recording, RobotSpeaking
 
 SECOND = np.random.default_rng(0).normal(size=(44100, 2)).astype(np.float32)
 
@@ -15,7 +15,7 @@ SECOND = np.random.default_rng(0).normal(size=(44100, 2)).astype(np.float32)
 def events(seconds):
     for start_ns in range(0, seconds * 10**9, 10**9):
         yield HeadAngles(start_ns + np.array([0, 5 * 10**8]), np.array([0.25, -0.5]))
-        yield BaseYaw(start_ns, 2.5)
+        yield BasePose(start_ns, 2.5, 1.5, -0.25)
         yield RobotSpeaking(start_ns + 7, True)
         yield AudioBlock(start_ns, SECOND)
 
@@ -30,7 +30,7 @@ def columns(source, kind):
     return [np.concatenate([np.ravel(cell) for cell in cells]) for cells in zip(*rows, strict=True)]
 
 
-@pytest.mark.parametrize("kind", [AudioBlock, HeadAngles, BaseYaw, RobotSpeaking])
+@pytest.mark.parametrize("kind", [AudioBlock, HeadAngles, BasePose, RobotSpeaking])
 def test_every_kind_of_event_comes_back(tmp_path, kind):
     recording = read_bag(write(tmp_path / "bag", events(5)))
     assert recording.sample_rate == 44100
@@ -40,14 +40,14 @@ def test_every_kind_of_event_comes_back(tmp_path, kind):
 
 def test_odometry_can_be_named(tmp_path):
     bag = write(tmp_path / "bag", events(2))
-    assert columns(read_bag(bag, odom_topic="/binloc/odom"), BaseYaw)[1] == pytest.approx(2.5)
+    assert columns(read_bag(bag, odom_topic="/binloc/odom"), BasePose)[1] == pytest.approx(2.5)
     with pytest.raises(BinlocError, match="no odom topic /odom; it has: /binloc/odom"):
         read_bag(bag, odom_topic="/odom")
 
 
 def test_odometry_without_a_heading_is_reported_once(tmp_path, caplog):
     source = [
-        item._replace(yaw=np.nan) if isinstance(item, BaseYaw) else item for item in events(3)
+        item._replace(yaw=np.nan) if isinstance(item, BasePose) else item for item in events(3)
     ]
     list(read_bag(write(tmp_path / "bag", source)))
     (message,) = caplog.messages

@@ -10,7 +10,7 @@ import yaml
 
 from binloc_ros import Pipeline
 from binloc_ros.cli.main import main
-from binloc_ros.io.events import AudioBlock, BaseYaw, HeadAngles, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BasePose, HeadAngles, RobotSpeaking
 from binloc_ros.io.models import load_model
 from binloc_ros.io.recording import open_recording
 from binloc_ros.io.scene import load_scene
@@ -82,7 +82,7 @@ def test_a_bag_keeps_its_audio_neck_base_and_voice():
     events = list(recording)
     audio, neck, base, voice = (
         [event for event in events if isinstance(event, kind)]
-        for kind in (AudioBlock, HeadAngles, BaseYaw, RobotSpeaking)
+        for kind in (AudioBlock, HeadAngles, BasePose, RobotSpeaking)
     )
     samples = np.concatenate([block.samples for block in audio])
     assert (recording.sample_rate, samples.shape) == (16000, (32000, 2))

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.frames import HOP_NS
 from binloc_ros.core.hearing.settings import EarSettings
-from binloc_ros.core.tracking.head_history import AngleHistory
+from binloc_ros.core.tracking.head_history import AngleHistory, History
 from binloc_ros.core.tracking.own_voice import OwnVoice
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import Pose
@@ -21,12 +23,15 @@ _ROUGHNESS_PER_SIGMA = 0.675 * math.sqrt(6)
 """The median size of the second difference of white noise."""
 _LONGEST_STEP_S = 3600.0
 
+Readings = float | np.ndarray
+
 
 class Body:
     """Keeps readings until the audio that they belong to has come."""
 
     def __init__(self, settings: TrackerSettings, ears: EarSettings) -> None:
         self.neck, self.base = AngleHistory(ears.neck_sign, ears.head_angle(0.0)), AngleHistory()
+        self._x, self._y = History(), History()
         self._variance = math.radians(settings.head_sigma_deg) ** 2
         self._wait_ns = round(settings.max_wait_s * 1e9)
         self._seated = bool(settings.seats_deg)
@@ -34,11 +39,21 @@ class Body:
 
     def reset(self) -> None:
         """Forget every reading."""
-        self.neck.reset()
-        self.base.reset()
+        for history in self.neck, self.base, self._x, self._y:
+            history.reset()
         self.voice = OwnVoice()
         self._last_angles: tuple[float, float] | None = None
         self._roughness = _SMOOTH
+
+    def push_base(
+        self, stamp_ns: int | np.ndarray, yaw: Readings, x: Readings, y: Readings
+    ) -> None:
+        """One reading of the base's pose, or arrays of them. One position may serve for all."""
+        self.base.push(stamp_ns, yaw)
+        for history, metres in (self._x, x), (self._y, y):
+            if not isinstance(stamp_ns, int) and np.ndim(metres) == 0:
+                metres = np.full(np.shape(stamp_ns), metres)
+            history.push(stamp_ns, metres)
 
     def known_until(self, start_ns: int, block_ns: int, now_ns: int) -> int:
         """The latest stamp that need wait no longer for readings.

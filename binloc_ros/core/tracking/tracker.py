@@ -9,7 +9,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.events import Attend, Faces, Forget
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
-from binloc_ros.core.tracking.body import Body
+from binloc_ros.core.tracking.body import Body, Readings
 from binloc_ros.core.tracking.paper_filter import PaperFilter
 from binloc_ros.core.tracking.pending import Pending
 from binloc_ros.core.tracking.room_filter import RoomFilter
@@ -70,9 +70,11 @@ class Tracker:
         """One reading of the neck's angle, or arrays of them, in radians."""
         self.body.neck.push(stamp_ns, angle)
 
-    def push_base(self, stamp_ns: int | np.ndarray, yaw: float | np.ndarray) -> None:
-        """One reading of the yaw of whatever carries the neck, or arrays of them, in radians."""
-        self.body.base.push(stamp_ns, yaw)
+    def push_base(
+        self, stamp_ns: int | np.ndarray, yaw: Readings, x: Readings = 0.0, y: Readings = 0.0
+    ) -> None:
+        """The pose of whatever carries the neck, or arrays of poses, in radians and metres."""
+        self.body.push_base(stamp_ns, yaw, x, y)
 
     def push_robot_speaking(self, stamp_ns: int, speaking: bool) -> None:
         """From this moment the robot speaks, or is silent. It hears nobody while it speaks."""

@@ -16,7 +16,7 @@ from binloc_ros.io.bags.batching import Batcher
 from binloc_ros.io.bags.clocks import Clocks
 from binloc_ros.io.bags.joint_states import JointReader
 from binloc_ros.io.bags.storage import Bag
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BasePose, Event, HeadAngles, Recording, RobotSpeaking
 from binloc_ros.io.head_coverage import are_not_radians, where_head_is_known
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import AudioDecoder, stamp_of
@@ -126,7 +126,9 @@ def _events(
                 if math.isnan(yaw) and not has_warned:
                     has_warned = True
                     _log.warning("%s has NaN for its heading; the base counts as still", topic)
-                batcher.push(BaseYaw(clocks.reading(topic, recorded_ns, stamp_of(message)), yaw))
+                stamp_ns = clocks.reading(topic, recorded_ns, stamp_of(message))
+                at = message.pose.pose.position
+                batcher.push(BasePose(stamp_ns, yaw, at.x, at.y))
             else:
                 stamp_ns = clocks.reading(topic, recorded_ns, 0)
                 batcher.push(RobotSpeaking(stamp_ns, bool(message.data)))

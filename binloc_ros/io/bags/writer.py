@@ -11,7 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.ears import as_float
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.bags import types
-from binloc_ros.io.events import AudioBlock, BaseYaw, Event, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BasePose, Event, HeadAngles, Recording, RobotSpeaking
 
 _TOPICS = {
     types.AUDIO: "/binloc/audio",
@@ -68,7 +68,7 @@ class BagWriter:
                 self._write(
                     types.JOINT_STATE, stamp_ns, header, [self._joint], position, none, none
                 )
-        elif isinstance(event, BaseYaw):
+        elif isinstance(event, BasePose):
             self._write_odometry(event)
         elif isinstance(event, RobotSpeaking):
             self._write(types.BOOL, event.stamp_ns, event.speaking)
@@ -88,12 +88,12 @@ class BagWriter:
             end_ns = stamp_ns + len(part) * 10**9 // rate
             self._write(types.AUDIO, end_ns, self._header(stamp_ns, "head"), data)
 
-    def _write_odometry(self, base: BaseYaw) -> None:
+    def _write_odometry(self, base: BasePose) -> None:
         def geometry(name: str, *fields: Any) -> Any:
             return self._new(f"geometry_msgs/msg/{name}", *fields)
 
         turn = geometry("Quaternion", 0.0, 0.0, math.sin(base.yaw / 2), math.cos(base.yaw / 2))
-        pose = geometry("Pose", geometry("Point", 0.0, 0.0, 0.0), turn)
+        pose = geometry("Pose", geometry("Point", base.x, base.y, 0.0), turn)
         zero = geometry("Vector3", 0.0, 0.0, 0.0)
         self._write(
             types.ODOMETRY,
