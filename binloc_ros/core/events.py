@@ -40,6 +40,17 @@ class RobotSpeaking(NamedTuple):
     speaking: bool
 
 
+class RobotAudio(NamedTuple):
+    """What the robot plays: samples [n] or [n, channels], and the stamp of the first.
+
+    Feed it before the ears' audio of the same time. Without a stamp, it begins with their next.
+    """
+
+    stamp_ns: int | None
+    samples: np.ndarray
+    sample_rate: int
+
+
 class Faces(NamedTuple):
     """The azimuths of all the people whom a camera sees, in the fixed frame or from the nose."""
 

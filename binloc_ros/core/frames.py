@@ -32,10 +32,14 @@ class Frames:
     doubt: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     """float32 [frames]: the relative standard deviation of the sines of all lateral angles, for
     want of knowing the head. It is near 0 on a known head, and up to about 1 on a new one."""
+    echo: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    """float32 [frames]: 1 while the robot's own voice is in the room and is cancelled, or 0."""
 
     def __post_init__(self) -> None:
         if not len(self.doubt):
             self.doubt = np.zeros(len(self.stamp_ns), np.float32)
+        if not len(self.echo):
+            self.echo = np.zeros(len(self.stamp_ns), np.float32)
 
     @property
     def azimuth(self) -> np.ndarray:
@@ -52,7 +56,7 @@ class Frames:
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Frames":
         columns = self.activity[rows], self.count[rows], self.power[rows], self.doubt[rows]
-        return Frames(self.stamp_ns[rows], self.probability[rows], *columns)
+        return Frames(self.stamp_ns[rows], self.probability[rows], *columns, self.echo[rows])
 
     @staticmethod
     def join(parts: Sequence["Frames"]) -> "Frames":
@@ -65,6 +69,7 @@ class Frames:
             np.concatenate([none, *(part.count for part in parts)]),
             np.concatenate([none, *(part.power for part in parts)]),
             np.concatenate([none, *(part.doubt for part in parts)]),
+            np.concatenate([none, *(part.echo for part in parts)]),
         )
 
 

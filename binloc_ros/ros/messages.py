@@ -16,8 +16,8 @@ from binloc_ros.io.pcm import stamp_of
 _FLOATS = ("x", "y", "z", "probability", "activity", "count")
 _RELEASED_POINT = np.dtype([*((name, "<f4") for name in _FLOATS), ("offset_ns", "<u4")])
 """That of bags which were recorded by version 0.2."""
-_POINT = np.dtype([*_RELEASED_POINT.descr, ("power", "<f4"), ("doubt", "<f4")])
-_BY_ROW = ("activity", "count", "power", "doubt")
+_BY_ROW = ("activity", "count", "power", "doubt", "echo")
+_POINT = np.dtype([*_RELEASED_POINT.descr, *((name, "<f4") for name in _BY_ROW[2:])])
 _FIELDS = [
     PointField(
         name=name,

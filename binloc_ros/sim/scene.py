@@ -14,6 +14,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.head import Head
 from binloc_ros.core.settings import Settings, Spec, setting
+from binloc_ros.sim.loudspeaker import Loudspeaker
 
 MAX_SOURCES = 32
 MAX_DURATION_S = 86_400.0
@@ -197,7 +198,8 @@ class Scene(Settings):
     head: Head = setting(None, "Its impulse responses, which may hold a measured room")
     talkers: tuple[Talker, ...] = setting((), "Those to be found")
     noises: tuple[Noise, ...] = setting((), "Those not to be found")
-    robot_voice: Talker | None = setting(None, "The robot's loudspeaker; it turns with the head")
+    robot_voice: Talker | None = setting(None, "What the robot says, and from where")
+    loudspeaker: Loudspeaker = setting(Loudspeaker(), "By default a perfect one, on the head")
     room: Room | None = setting(None, "Without one, there are no reflections")
     neck: Neck = setting(Neck(), "The motor")
     base_path: Path = setting((), "Points (time_s, yaw_deg) or (time_s, yaw_deg, x_m, y_m)")

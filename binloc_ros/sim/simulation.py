@@ -11,6 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_NS, HOP_S, HOP_SAMPLES
 from binloc_ros.sim.convolver import FADE_IN
 from binloc_ros.sim.head_filters import head_filters
+from binloc_ros.sim.loudspeaker import Playback
 from binloc_ros.sim.motion import Drive, Motor, Script
 from binloc_ros.sim.render import Renderer
 from binloc_ros.sim.room import DIRECTIONS
@@ -62,6 +63,8 @@ class Block:
     """[hops]: where it is then, as x + iy in metres."""
     robot_speaking: bool
     truth: Truth
+    reference: np.ndarray | None = None
+    """float32 [n]: what the robot plays, if it tells."""
 
 
 class Simulation:
@@ -98,6 +101,8 @@ class Simulation:
             if noise.fixed_to != "room"
         ]
 
+        robot = scene.robot_voice
+        self._playback = Playback(scene.loudspeaker, robot.level_db) if robot else None
         self._motor = Motor(scene.neck)
         self._neck_script = Script(scene.neck.path, scene.neck.start_deg)
         self._neck = float(self._neck_script.angle(np.zeros(())))
@@ -142,11 +147,14 @@ class Simulation:
         base, origin = self._drive.yaw(time_s), self._drive.position(time_s)
         nose = base + neck + math.radians(scene.faults.mount_deg)
         position = self._move_sources(time_s)
-        if scene.robot_voice:
-            position[talkers] = origin + position[talkers] * np.exp(1j * nose)
+        signals, speaking, audible = self._emit(hops)
+        reference = None
+        if self._playback:
+            carrier = nose if scene.loudspeaker.fixed_to == "head" else base
+            position[talkers] = origin + position[talkers] * np.exp(1j * carrier)
+            signals[talkers], reference = self._playback.push(signals[talkers])
         position -= origin
 
-        signals, speaking, audible = self._emit(hops)
         ears = self._hear(signals, position, nose, origin, self._is_turning(neck))
         heard = self._wiring.push(ears, self._hop * HOP_SAMPLES)
         self._hop += hops
@@ -164,6 +172,7 @@ class Simulation:
             truth=Truth(
                 stamp_ns, (base + neck)[:-1], azimuth, speaking[:talkers].T, audible[:talkers].T
             ),
+            reference=reference if scene.loudspeaker.reference else None,
         )
 
     def _move_neck(self, time_s: np.ndarray, head_angle: float | None) -> np.ndarray:
