@@ -4,7 +4,7 @@ import argparse
 import logging
 from contextlib import suppress
 
-from binloc_ros.cli import common
+from binloc_ros.cli import common, showing
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings
 
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--duration", metavar="S", type=float, default=float("inf"), help="stop after this long"
     )
+    showing.add_web_argument(parser)
     common.add_model_argument(parser)
     common.add_output_arguments(parser)
     microphone = ["device", "channels", "channel_count", "sample_rate"]
@@ -29,18 +30,29 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.core.events import AudioBlock
     from binloc_ros.display.compass import Compass
     from binloc_ros.display.lines import state_json
+    from binloc_ros.display.monitor import Monitor
     from binloc_ros.display.plot import Timeline
+    from binloc_ros.display.status import CAPTURE, HEAD, Status
     from binloc_ros.io.microphone import Microphone
 
     with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
         pipeline = common.passive_pipeline(args, microphone.sample_rate)
-        timeline, log = Timeline(0), FindingLog()
-        note = f"{microphone.name} at {microphone.sample_rate} Hz. Ctrl-C stops."
-        microphone.read()  # What came in while the model loaded is stale.
-        origin_ns, dropped = None, microphone.dropped
+        timeline, log, monitor = Timeline(0), FindingLog(), Monitor(microphone.name)
+        working = Status(CAPTURE, "ok", f"{microphone.name} at {microphone.sample_rate} Hz")
+        monitor.report(Status(HEAD, "ok", "it counts as still, since only ROS turns a neck"))
 
-        with suppress(KeyboardInterrupt), Compass(quiet=args.json) as compass:
-            for packet in microphone.packets(on_problem=_log.warning):
+        def complain(problem: str) -> None:
+            _log.warning("%s", problem)
+            monitor.report(Status(CAPTURE, "error", problem))
+
+        with (
+            suppress(KeyboardInterrupt),
+            showing.serving(monitor, args.web) as server,
+            Compass(monitor, showing.note(working.message, server), quiet=args.json),
+        ):
+            microphone.read()  # What came in while the model loaded is stale.
+            origin_ns, dropped = None, microphone.dropped
+            for packet in microphone.packets(on_problem=complain):
                 origin_ns = origin_ns or packet.stamp_ns
                 elapsed_ns = packet.stamp_ns - origin_ns
                 if elapsed_ns >= args.duration * 1e9:
@@ -50,10 +62,10 @@ def run(args: argparse.Namespace) -> None:
                     dropped = microphone.dropped
                 update = pipeline.feed(AudioBlock(elapsed_ns, packet.samples))
                 log.add(update.findings)
-                for state in update.states:
-                    compass.show(state, note)
-                    if args.json:
-                        print(state_json(state), flush=True)
+                monitor.report(working)
+                monitor.follow(packet.samples, update)
+                for state in update.states if args.json else ():
+                    print(state_json(state), flush=True)
                 if args.plot:
                     timeline.add_frames(update.frames)
                     timeline.add_states(update.states)

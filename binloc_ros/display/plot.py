@@ -87,7 +87,8 @@ class Timeline:
         from binloc_ros.display.figure import Series, draw
 
         intensity = self.intensity()
-        timed = map(self._by_time, (self.states, self.head, self.truth, self.chunks))
+        dated: list[dict] = [self.states, self.head, self.truth, self.chunks]
+        timed = map(self._by_time, dated)
         series = Series(len(intensity) * self._column_ns / 1e9, intensity, *timed)
         return draw(series, title, from_above)
 

@@ -22,6 +22,14 @@ def faces_speaker(state: TrackState) -> bool:
     return bool((speaker := state.speaker) and abs(wrap(speaker.azimuth - state.head)) < _FACED)
 
 
+def particulars(talker: Talker) -> list[str]:
+    """What more is known of a talker, or in doubt, than their azimuth."""
+    words = [f"or {whole_degrees(talker.mirror)}°?"] if talker.side_open else []
+    if talker.voice is not None:
+        words.append(f"voice {talker.voice}")
+    return words
+
+
 class Narrator:
     """Compares each state with the one before."""
 

@@ -1,60 +1,15 @@
-"""The compass, the words and the timeline say what the tracker said."""
+"""The lines and the timeline say what the tracker said."""
 
 import json
-from math import radians
 
 import numpy as np
 import pytest
-from rich.console import Console
+from made_up import frames_from_ahead, state, talker
 
 from binloc_ros.core.angles import AZIMUTHS
-from binloc_ros.core.frames import HOP_NS, Frames
-from binloc_ros.core.tracking.talkers import Talker, TrackState
-from binloc_ros.display.compass import Compass
+from binloc_ros.core.frames import HOP_NS
 from binloc_ros.display.lines import state_json
 from binloc_ros.display.plot import Timeline
-
-
-def talker(degrees, id=7, side_open=False):
-    return Talker(id, radians(degrees), 0.03, True, 1.0, side_open, radians(180 - degrees), 0.6)
-
-
-def state(step, head_deg, *talkers):
-    return TrackState(
-        step * 4 * HOP_NS, radians(head_deg), talkers[0].id if talkers else None, talkers
-    )
-
-
-def frames_from_ahead(stamp_ns):
-    ones = np.ones(len(stamp_ns), np.float32)
-    return Frames(stamp_ns, ones[:, None] * np.isclose(AZIMUTHS, 0), ones, ones, ones)
-
-
-@pytest.mark.parametrize(
-    ("degrees", "row", "column"), [(0, 1, 19), (90, 8, 5), (180, 15, 19), (-90, 8, 33)]
-)
-def test_the_compass_has_ahead_at_the_top_and_left_on_the_left(degrees, row, column):
-    compass, console = Compass(quiet=True), Console(width=80, color_system=None)
-    compass.show(state(0, 0, talker(degrees)))
-    with console.capture() as screen:
-        console.print(compass.render())
-    lines = screen.get().splitlines()
-    assert lines[row][column] == "7"
-    assert len(lines) < 24
-
-
-def test_off_a_terminal_the_compass_tells_the_story_in_lines(capsys):
-    states = [state(0, 0), state(1, 0, talker(40, side_open=True))]
-    states += [state(step, min(10 * step, 140), talker(140)) for step in range(2, 20)]
-    with Compass() as compass:
-        for each in [*states, state(20, 140)]:
-            compass.show(each)
-    assert [line.split(" s  ")[1] for line in capsys.readouterr().out.splitlines()] == [
-        "talker 7 is heard at 40 or 140 degrees: in front or behind?",
-        "talker 7 is at 140 degrees",
-        "the head faces talker 7",
-        "talker 7 is forgotten",
-    ]
 
 
 def test_an_open_side_names_the_other_direction():
