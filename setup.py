@@ -72,6 +72,7 @@ setup(
         f"{NAME}.sim": [
             str(path.relative_to(f"{NAME}/sim")) for path in files_under(f"{NAME}/sim/data")
         ],
+        f"{NAME}.web": ["page/*"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
@@ -83,6 +84,7 @@ setup(
     zip_safe=False,
     # `make test-ubuntu` runs on exactly these lower bounds.
     install_requires=[
+        "aiohttp>=3.9.1",
         "backports.zstd>=1.0; python_version < '3.14'",
         "h5py>=3.10",
         "joblib>=1.3.2",
@@ -118,6 +120,7 @@ setup(
             "colcon-ros",
             "import-linter",
             "mypy==2.5.*",
+            "playwright",
             "pyroomacoustics",
             "ruff==0.17.*",
             "setuptools<80",  # colcon calls `setup.py develop`.

@@ -17,6 +17,7 @@ def on_path(*programs):
 
 
 AVAILABLE = {
+    "browser": on_path("chromium") and bool(find_spec("playwright")),
     "data": bool(DATA),
     "gazebo": on_path("gz") and (bool(find_spec("gz")) or "ROS_DISTRO" in os.environ),
     "hosts": os.geteuid() == 0 and on_path("ip", "nft"),

@@ -23,6 +23,7 @@ COMMANDS = {
     "localise": "directions of speech in each chunk of a recording",
     "track": "talkers over time in a recording",
     "listen": "talkers around a live microphone, on a compass",
+    "watch": "what a running robot hears, and why its head does or does not turn",
     "simulate": "render a scene to audio, head angles and truth",
     "check": "find faults in the wiring and the set-up",
     "calibrate": "adapt to this head from a sweep of the neck",

@@ -1,10 +1,8 @@
 """The localiser node: audio in, an azimuth posterior for every 10 ms out."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros.core.checks.finding import Finding
@@ -12,6 +10,7 @@ from binloc_ros.core.events import AudioBlock
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.levels import ear_levels_db
 from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.io.models import load_model
 from binloc_ros.io.pcm import AudioPacket
@@ -61,12 +60,12 @@ class LocaliserNode(BinlocNode):
         if packet is None:
             report.summary = "waiting for audio"
             return
-        power = np.nan_to_num(packet.samples.astype(float)).clip(-1e6, 1e6).var(axis=0)
+        left_db, right_db = ear_levels_db(packet.samples)
         report.values.update(
             sample_rate_hz=packet.sample_rate,
             latency_ms=self._latency_ns / 1e6,
-            left_dbfs=10 * math.log10(power[0] + 1e-20),
-            right_dbfs=10 * math.log10(power[1] + 1e-20),
+            left_dbfs=left_db,
+            right_dbfs=right_db,
         )
         report.add(self._findings)
 

@@ -15,6 +15,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from binloc_ros.core.angles import wrap
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.events import Attend, BasePose, Forget, HeadAngles, RobotSpeaking
@@ -105,6 +106,8 @@ class TrackerNode(BinlocNode):
                 report.errors["odom"] = "odometry is stamped on another clock than the audio"
         talkers = self._state.talkers if self._state else ()
         report.values["talkers"] = len(talkers)
+        if self._state:
+            report.values["head_deg"] = math.degrees(wrap(self._state.head))
         if (attended := self._tracker.attention.attended) is not None:
             report.values["attended"] = attended
         if self._own_voice.speaking and not self._findings:

@@ -28,6 +28,7 @@ EACH_LIBRARY_AT_WORK = [
     "display",
     "files",
     "training/test_gmm_training.py",
+    "web/test_server.py",
 ]
 
 

@@ -83,7 +83,7 @@ class HeadController:
         if now_ns < self._retry_ns:
             return self._wait(self._trouble, fault=True)
         if self.driver.turning:
-            return self._wait("turning")
+            return self._wait(self._errand)
         if self.driver.moving or now_ns < self._settled_ns:
             return self._wait("listening after a turn")
         if (self.driver.joint.stamp_ns or 0) - now_ns > _OLD_NEWS_NS:
@@ -127,6 +127,7 @@ class HeadController:
 
     def _restart(self) -> None:
         self.status, self.fault, self._trouble = "nothing has been heard yet", False, ""
+        self._errand = "turning"
         self._rng = np.random.default_rng(self.settings.seed)
         self._attempts: dict[int, int] = {}
         self._now_ns = self._settled_ns = self._retry_ns = _LONG_AGO_NS
@@ -181,8 +182,9 @@ class HeadController:
         self._vain_turns += 1
         self._attempts = {known.id: self._attempts.get(known.id, 0) for known in state.talkers}
         self._attempts[talker.id] += talker.side_open
-        self._wait("turning")
         aim = "to tell front from back for" if side_open else "to face"
+        self._errand = f"turning {aim} talker {talker.id}"
+        self._wait(self._errand)
         return self.driver.turn(target, self._now_ns, f"{aim} talker {talker.id}")
 
     def _view(self, talker: Talker, side_open: bool, neck: float, state: TrackState) -> View:
