@@ -18,6 +18,7 @@ from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.core.update import Update
 from binloc_ros.io.models import load_model
+from binloc_ros.io.separator import separator_for
 
 
 class Localiser(core.Localiser):
@@ -44,7 +45,8 @@ class Localiser(core.Localiser):
 class Pipeline(pipeline.Pipeline):
     """Samples and neck angles in, talkers and head commands out.
 
-    `model`, `sample_rate` and `ears` are as for `Localiser`.
+    `model`, `sample_rate` and `ears` are as for `Localiser`. With `separate`, updates hold each
+    talker's speech.
     """
 
     localiser: core.Localiser
@@ -58,13 +60,16 @@ class Pipeline(pipeline.Pipeline):
         tracker: TrackerSettings | None = None,
         turning: TurnSettings | None = None,
         ears: EarSettings | None = None,
+        *,
+        separate: bool = False,
     ) -> None:
         hearing = core.Localiser(load_model(model), sample_rate, ears)
         ears = hearing.ears  # With the corrections that the model brought.
-        super().__init__(hearing, Tracker(tracker, ears), HeadController(turning, ears))
+        stages = hearing, Tracker(tracker, ears), HeadController(turning, ears)
+        super().__init__(*stages, separator=separator_for(hearing.model) if separate else None)
         self._log = FindingLog()
 
-    def feed(self, event: Event | Frames | TrackState) -> Update:
+    def feed(self, event: Event | Hops | Frames | TrackState) -> Update:
         update = super().feed(event)
         if update.findings:
             self._log.add(update.findings)

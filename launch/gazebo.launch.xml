@@ -6,6 +6,7 @@
   <arg name="scene" default="demo" description="demo, or a scene file: the talkers' voices and the room's sound"/>
   <arg name="model" default="" description="default, gmm, or a model file"/>
   <arg name="policy" default="face" description="resolve, face, random or off"/>
+  <arg name="separate" default="" description="true puts the speaker's own speech on the network, as speaker/audio"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/gazebo/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Of the nodes and their topics"/>
 
@@ -31,5 +32,6 @@
     <param name="launch.scene" value="$(var scene)" type="str"/>
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
+    <param name="launch.separate" value="$(var separate)" type="str"/>
   </node>
 </launch>

@@ -4,6 +4,7 @@
   <arg name="model" default="" description="default, gmm, or a model file"/>
   <arg name="policy" default="face" description="resolve, face, random or off"/>
   <arg name="split" default="false" description="true runs each node in a process of its own"/>
+  <arg name="separate" default="false" description="true puts the speaker's own speech on the network, as speaker/audio"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
 
@@ -13,6 +14,7 @@
     <param name="launch.scene" value="$(var scene)" type="str"/>
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
+    <param name="launch.separate" value="$(var separate)" type="str"/>
   </node>
 
   <group if="$(var split)">
@@ -20,18 +22,25 @@
           ros_args="--params-file $(var params)">
       <param name="launch.scene" value="$(var scene)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="localiser_node" namespace="$(var namespace)" output="screen"
+    <node unless="$(var separate)" pkg="binloc_ros" exec="localiser_node" namespace="$(var namespace)" output="screen"
           ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="tracker_node" namespace="$(var namespace)" output="screen"
+    <node unless="$(var separate)" pkg="binloc_ros" exec="tracker_node" namespace="$(var namespace)" output="screen"
           ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
     </node>
-    <node pkg="binloc_ros" exec="head_controller_node" namespace="$(var namespace)" output="screen"
+    <node unless="$(var separate)" pkg="binloc_ros" exec="head_controller_node" namespace="$(var namespace)" output="screen"
           ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
       <param name="launch.policy" value="$(var policy)" type="str"/>
+    </node>
+    <!-- The separator needs the localiser's audio, and so its process. -->
+    <node if="$(var separate)" pkg="binloc_ros" exec="hearing_node" namespace="$(var namespace)" output="screen"
+          ros_args="--params-file $(var params)">
+      <param name="launch.model" value="$(var model)" type="str"/>
+      <param name="launch.policy" value="$(var policy)" type="str"/>
+      <param name="launch.separate" value="$(var separate)" type="str"/>
     </node>
   </group>
 </launch>

@@ -7,7 +7,8 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[1]
 _LIST_PACKAGE = """
 import binloc_ros, os
-from binloc_ros.io.models import load_model, models_dir
+from binloc_ros.io.archives import models_dir
+from binloc_ros.io.models import load_model
 from binloc_ros.io.scene import load_scene
 load_model("default"), load_model("gmm"), load_scene("demo")
 print(binloc_ros.__path__[0], models_dir(), sep=os.linesep)

@@ -125,13 +125,20 @@ def localiser_for(args: argparse.Namespace, sample_rate: int) -> "Localiser":
     return Localiser(load_model(args.model), sample_rate, read_settings(args, EarSettings))
 
 
-def passive_pipeline(args: argparse.Namespace, sample_rate: int) -> "Pipeline":
-    """A pipeline that tracks as the options say, and has no neck to turn."""
+def passive_pipeline(
+    args: argparse.Namespace, sample_rate: int, separator: str | None = None
+) -> "Pipeline":
+    """A pipeline that tracks as the options say, and has no neck to turn.
+
+    It separates if it is given the `separator`'s weights: "default", or a file.
+    """
     from binloc_ros.core.pipeline import Pipeline
     from binloc_ros.core.tracking.tracker import Tracker
+    from binloc_ros.io.separator import separator_for
 
     settings, localiser = read_settings(args, TrackerSettings), localiser_for(args, sample_rate)
-    return Pipeline(localiser, Tracker(settings, localiser.ears))
+    separating = separator_for(localiser.model, separator) if separator else None
+    return Pipeline(localiser, Tracker(settings, localiser.ears), separator=separating)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ COMMANDS = {
     "demo": "watch a simulated head find and face three talkers",
     "localise": "directions of speech in each chunk of a recording",
     "track": "talkers over time in a recording",
+    "separate": "each talker's own speech from a recording",
     "listen": "talkers around a live microphone, on a compass",
     "watch": "what a running robot hears, and why its head does or does not turn",
     "simulate": "render a scene to audio, head angles and truth",
@@ -78,7 +79,7 @@ def _run(words: Sequence[str]) -> int:
 
     if picture := getattr(args, "plot", None):
         check_output(picture, "picture")  # Before the work, which may be long or live.
-    with first_run(tracks=args.command in ("demo", "track", "listen")):
+    with first_run(tracks=args.command in ("demo", "track", "separate", "listen")):
         status = args.run(args)
     sys.stdout.flush()
     return status or 0

@@ -29,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     head.add_argument(
         "--heads", metavar="DIR", type=Path, help="train for any head, on a folder of SOFA files"
     )
+    parser.add_argument(
+        "--separator", action="store_true", help="with --heads, train the separator instead"
+    )
     for option, meaning in _FOLDERS.items():
         parser.add_argument(
             option, metavar="DIR", type=Path, nargs="+", action="extend", default=[], help=meaning
@@ -52,6 +55,8 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.training.recipes import Recipe
 
     settings = common.read_settings(args, TrainingSettings)
+    if args.separator and not args.heads:
+        raise BinlocError("--separator needs --heads: one separator serves every head")
     out = args.out or _unused_name(args.sofa or args.heads)
     check_output(out, "model", inputs=[args.model] if args.model else [])
     checkpoint = checkpoints.beside(out)
@@ -63,13 +68,14 @@ def run(args: argparse.Namespace) -> None:
         if args.sofa:
             trained = recipe.for_measured_head(args.sofa)
         elif args.heads:
-            trained = recipe.for_any_head(args.heads)
+            trained = (recipe.separator if args.separator else recipe.for_any_head)(args.heads)
         else:
             trained = recipe.for_ear_spacing(args.ear_spacing)
     save_model(out, trained)
     if "steps" in trained.training:
         checkpoint.unlink(missing_ok=True)
-    print(f"Wrote {out}. Use it with --model, or as the nodes' model parameter.")
+    option = "separator" if args.separator else "model"
+    print(f"Wrote {out}. Use it with --{option}, or as the nodes' {option} parameter.")
 
 
 def _report(step: int, scores: dict[str, float]) -> None:

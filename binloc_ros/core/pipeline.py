@@ -1,5 +1,7 @@
 """The whole loop, from two ears' samples to a command for the neck."""
 
+from typing import TYPE_CHECKING
+
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.events import (
     Attend,
@@ -13,12 +15,16 @@ from binloc_ros.core.events import (
 )
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing.chunks import Chunker
+from binloc_ros.core.hearing.front_end import Hops
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.core.turns import Turns
 from binloc_ros.core.update import Update
+
+if TYPE_CHECKING:
+    from binloc_ros.core.separation.separator import Separator
 
 
 class Pipeline:
@@ -30,13 +36,16 @@ class Pipeline:
         tracker: Tracker | None = None,
         controller: HeadController | None = None,
         chunker: Chunker | None = None,
+        separator: "Separator | None" = None,
     ) -> None:
         """A `chunker` takes the tracker's place, and judges each chunk of audio by itself."""
         self.localiser, self.tracker, self.controller = localiser, tracker, controller
-        self.chunker, self.turns = chunker, Turns()
+        self.chunker, self.separator, self.turns = chunker, separator, Turns()
+        if controller and separator:
+            controller.separating = True
         self._body = tracker.body if tracker else chunker.body if chunker else None
 
-    def feed(self, event: Event | Frames | TrackState) -> Update:
+    def feed(self, event: Event | Hops | Frames | TrackState) -> Update:
         """Take one event, and give what it completes."""
         update, body = Update(), self._body
         if isinstance(event, AudioBlock):
@@ -59,6 +68,9 @@ class Pipeline:
             if isinstance(event, Forget):
                 self.turns.expect(event)
         # What an earlier stage gave, in another pipeline.
+        elif isinstance(event, Hops):
+            if self.separator:
+                self.separator.hear(event)
         elif isinstance(event, Frames):
             self._track(event, update)
         elif isinstance(event, TrackState):
@@ -71,7 +83,9 @@ class Pipeline:
         if self.localiser:
             # Correct the wiring, resample, and see whether these are two working ears.
             hops = self.localiser.front_end.push(block.samples, block.stamp_ns)
-            update.findings = hops.findings
+            update.hops, update.findings = hops, hops.findings
+            if self.separator:
+                self.separator.hear(hops)
             if self.chunker:
                 update.chunks = self.chunker.push(hops)
                 update.findings += self.chunker.body.voice.findings
@@ -86,7 +100,11 @@ class Pipeline:
             update.command = self.controller.watch(frames.stamp_ns.item(-1))
         if self.tracker:
             # Who is in the room, given where the head was pointing, and who has the floor?
-            self._turn(self.tracker.push(frames), update)
+            states = self.tracker.push(frames)
+            if self.separator:
+                # What does each of them say?
+                update.speech, update.speaker = self.separator.push(states)
+            self._turn(states, update)
             update.findings += self.tracker.body.voice.findings
 
     def _turn(self, states: list[TrackState], update: Update) -> None:
@@ -100,8 +118,11 @@ class Pipeline:
     def flush(self) -> Update:
         """At the end of a recording, whatever still waits for readings, and a hold for the neck."""
         states = self.tracker.flush() if self.tracker else []
+        speech, speaker = self.separator.flush(states) if self.separator else ([], [])
         return Update(
             states=states,
+            speech=speech,
+            speaker=speaker,
             events=self.turns.push(states) + self.turns.flush(),
             command=self.controller.stop() if self.controller else None,
             chunks=self.chunker.flush() if self.chunker else [],
@@ -109,6 +130,7 @@ class Pipeline:
 
     def reset(self) -> None:
         """Forget everything."""
-        for stage in self.localiser, self.tracker, self.controller, self.chunker, self.turns:
+        stages = self.localiser, self.tracker, self.separator, self.controller, self.chunker
+        for stage in *stages, self.turns:
             if stage:
                 stage.reset()

@@ -14,3 +14,7 @@ class Speech(NamedTuple):
     """When the first sample reached the ears."""
     samples: np.ndarray
     """float32 [n] at 16 kHz, within -1 and 1."""
+
+    def pcm(self) -> bytes:
+        """The samples as S16LE, which recognisers take."""
+        return np.rint(self.samples * 32767).astype("<i2").tobytes()

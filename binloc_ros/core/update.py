@@ -7,6 +7,7 @@ from typing import Any
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.frames import NO_FRAMES, Frames
 from binloc_ros.core.hearing.chunks import Chunk
+from binloc_ros.core.hearing.front_end import Hops
 from binloc_ros.core.speech import Speech
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.turn_event import TurnEvent
@@ -25,6 +26,10 @@ class Update:
     chunks: list[Chunk] = field(default_factory=list)
     speech: list[Speech] = field(default_factory=list)
     """The newest audio of each talker who speaks, if they are separated."""
+    speaker: list[Speech] = field(default_factory=list)
+    """The part of it that is from the holder of the floor. A new holder's goes back a little."""
+    hops: Hops | None = None
+    """The audio behind `frames`, for a separator in another pipeline."""
     events: list[TurnEvent] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from binloc_ros.evaluation import all_round, may_ma_brown, unusual
 from binloc_ros.evaluation.report import Report
+from binloc_ros.evaluation.separation.protocol import separation, separation_in_motion
 from binloc_ros.evaluation.study import Study
 from binloc_ros.evaluation.tracking import home, meeting, rooms, television
 
@@ -27,6 +28,8 @@ PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "wall": home.wall,
     "two-at-once": home.two_at_once,
     "television": television.television,
+    "separation": separation,
+    "separation-in-motion": separation_in_motion,
 }
 QUICK = [name for name in PROTOCOLS if name != "variants"]
 """What a quick run holds unless told otherwise: training is never quick."""

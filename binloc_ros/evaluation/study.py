@@ -21,6 +21,7 @@ from binloc_ros.io.sofa import read_sofa
 MOST_SENTENCES = 200
 """Of a larger corpus, this many files are read, evenly spread."""
 _LONGEST_HOPS = 3 * SAMPLE_RATE // HOP_SAMPLES
+_LONGEST_RECORDING = 15 * SAMPLE_RATE
 _SILENCE_DB = -30.0
 
 
@@ -103,6 +104,13 @@ class Study:
         if not files:
             raise MissingDataError(f"there are no files named child* in {self.split}/voices")
         return [as_sentence(_read_sound(path)) for path in _thinned(files)]
+
+    @cached_property
+    def recordings(self) -> dict[str, np.ndarray]:
+        """Whole recordings by name: the split's `voices`, unless other speech is given."""
+        folder = None if self.speech_folder else self.find(self.split, "voices")
+        files = _thinned(speech_files(folder)) if folder else self._speech_files
+        return {path.stem: _read_sound(path)[:_LONGEST_RECORDING] for path in files}
 
     def others(self, kind: str) -> dict[str, Head]:
         """The SOFA files of another of the split's folders, by name."""

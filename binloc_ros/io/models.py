@@ -1,8 +1,5 @@
-"""Model files: versioned `.npz` archives of plain arrays, never pickles."""
+"""The localiser's models, by name or from their files."""
 
-import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
@@ -13,27 +10,9 @@ import numpy as np
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
-from binloc_ros.io.atomic import atomic_path
-from binloc_ros.io.files import existing_file
+from binloc_ros.io.archives import models_dir, read_archive, write_archive
 
-FORMAT = 2
-"""Files in format 1 open too."""
 SHIPPED = ("default", "gmm")
-MAX_BYTES = 64_000_000
-"""The limit on a model file, both packed and unpacked."""
-
-_HEADER = "binloc"
-_KINDS = ("gmm", "network")
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
-    *(LookupError, ValueError, TypeError),
-)
-
-
-def models_dir() -> Path:
-    """The folder of the shipped models: in the installed package, or else in the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "models" if (package / "models").is_dir() else package.parent / "models"
 
 
 def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
@@ -45,47 +24,17 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
     path = models_dir() / f"{model}.npz" if model in SHIPPED else Path(model)
     if not path.suffix and not path.is_file():
         raise BinlocError(f"there is no model '{model}': give {', '.join(SHIPPED)} or a .npz file")
-    existing_file(path, "model", MAX_BYTES)
-    try:
-        return _read(path)
-    except _DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise BinlocError(f"{path} is damaged, or is not a binloc model: {cause}") from error
+    with read_archive(path, ("network", "gmm")) as (header, arrays):
+        if (header["kind"], header["format"]) == ("network", 1):
+            arrays = _from_format_1(arrays, header["training"])
+        loaded = _model_class(header["kind"]).from_arrays(arrays)
+        return TrainedModel(loaded, _ears(header["ears"]), dict(header["training"]))
 
 
 def save_model(path: str | Path, trained: TrainedModel) -> None:
     """Write a file that `load_model` reads. `trained.training` must be fit for JSON."""
-    header = {
-        "format": FORMAT,
-        "kind": trained.model.kind,
-        "ears": asdict(trained.ears),
-        "training": trained.training,
-    }
-    arrays: dict = {_HEADER: np.array(json.dumps(header)), **trained.model.to_arrays()}
-    with atomic_path(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)
-
-
-def _read(path: Path) -> TrainedModel:
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise BinlocError(f"{path} unpacks to more than the limit of {MAX_BYTES / 1e6:.0f} MB")
-    with np.load(path, allow_pickle=False) as file:
-        arrays = {name: np.asarray(array) for name, array in file.items()}
-    header = json.loads(str(arrays.pop(_HEADER)))
-    kind = header["kind"]
-    if header["format"] not in (1, FORMAT) or kind not in _KINDS:
-        raise BinlocError(
-            f"{path} holds a {kind} model in format {header['format']}, which this version of "
-            "binloc_ros cannot read: upgrade it, or make the model again"
-        )
-    for name, array in arrays.items():
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise ValueError(f"{name} is not finite")
-    if (kind, header["format"]) == ("network", 1):
-        arrays = _from_format_1(arrays, header["training"])
-    model = _model_class(kind).from_arrays(arrays)
-    return TrainedModel(model, _ears(header["ears"]), dict(header["training"]))
+    model, ears = trained.model, asdict(trained.ears)
+    write_archive(path, model.kind, model.to_arrays(), ears=ears, training=trained.training)
 
 
 def _from_format_1(

@@ -42,23 +42,35 @@ def check_folder(folder: Path, job: str, names: Collection[str]) -> None:
 
 @contextmanager
 def output_folder(
-    folder: Path, job: str, names: Collection[str] = (), inputs: Collection[Path] = ()
+    folder: Path,
+    job: str,
+    names: Collection[str] = (),
+    inputs: Collection[Path] = (),
+    *,
+    is_whole: bool = False,
 ) -> Iterator[Path]:
     """An empty folder to write to, whose entries all move to `folder` if all goes well.
 
     They replace only files that the same `job` made, and that nobody has changed since. Entries
-    that are known by `names` beforehand are checked before the work too.
+    that are known by `names` beforehand are checked before the work too. If the result `is_whole`,
+    the job's other files go, since they would pass for part of it.
     """
     with drafts_for(folder, folder) as drafts:
         _check_entries(folder, job, names, inputs)
         yield drafts
         entries = sorted(drafts.iterdir())
-        made = _check_entries(folder, job, [entry.name for entry in entries], inputs)
+        earlier = _read_list(folder / LIST_NAME).items() if is_whole else ()
+        stale = {Path(name).name for name, (maker, _) in earlier if maker == job}
+        stale -= {entry.name for entry in entries}
+        made = _check_entries(folder, job, [*(entry.name for entry in entries), *stale], inputs)
+        made = {name: record for name, record in made.items() if name not in stale}
         made |= {entry.name: [job, _checksum(entry)] for entry in entries if entry.is_file()}
         (drafts / LIST_NAME).write_text(json.dumps(made, indent=1), encoding="ascii")
         folder.mkdir(parents=True, exist_ok=True)
         for entry in [*entries, drafts / LIST_NAME]:
             entry.replace(folder / entry.name)
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
 
 
 def _check_entries(

@@ -16,6 +16,7 @@ from binloc_ros.ros.detections import from_detections
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.joints import JointInput
 from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.settings import SpeechSettings
 from binloc_ros.ros.stage_input import StageInput
 from binloc_ros.ros.tracker import TrackerNode, ears_of
 
@@ -26,6 +27,8 @@ class HeadControllerNode(BinlocNode):
     def __init__(self, tracker: TrackerNode | None = None, **options: Any) -> None:
         super().__init__("head_controller", **options)
         self._controller = HeadController(self.settings[TurnSettings], ears_of(self))
+        is_separating = bool(tracker and tracker.separates)
+        self._controller.separating = is_separating or self.settings[SpeechSettings].separate
         self._pipeline = Pipeline(controller=self._controller)
         self._alone = tracker is None
         self._joints = tracker.joints if tracker else JointInput(self)

@@ -8,6 +8,7 @@ from sensor_msgs.msg import PointCloud2
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.events import AudioBlock
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
+from binloc_ros.core.hearing.front_end import Hops
 from binloc_ros.core.hearing.localiser import Localiser
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.levels import ear_levels_db
@@ -43,6 +44,8 @@ class LocaliserNode(BinlocNode):
     def __init__(self, source: AudioSource | None = None, **options: Any) -> None:
         super().__init__("localiser", **options)
         self.listeners: list[Callable[[Frames], None]] = []
+        self.audio_listeners: list[Callable[[Hops], object]] = []
+        """They get the corrected audio, before `listeners` get its frames."""
         self._model = load_model(self.settings[HeadSettings].model)
         self._ears = given_ears(self)
         self.get_logger().info("starting; the first start on a machine compiles for some seconds")
@@ -82,6 +85,9 @@ class LocaliserNode(BinlocNode):
             self._prepare(packet.sample_rate)
         update = self._pipeline.feed(AudioBlock(packet.stamp_ns, packet.samples))
         self._findings = update.findings
+        if update.hops:
+            for listener in self.audio_listeners:
+                listener(update.hops)
         if len(update.frames):
             self._gather(update.frames)
         if self._latest is None:  # Once for each report is enough.

@@ -85,6 +85,16 @@ class OutputSettings(Settings):
 
 
 @dataclass(frozen=True)
+class SpeechSettings(Settings):
+    """Speech is personal, so it is neither separated nor published unless that is asked for."""
+
+    separate: bool = setting(
+        False, "Publish the speaker's own speech on speaker/audio, and turn to part two talkers"
+    )
+    separator: str = setting("default", "default, or a file from binloc train --separator")
+
+
+@dataclass(frozen=True)
 class CommandSettings(Settings):
     """What the neck's controller takes."""
 
@@ -129,8 +139,8 @@ class SweepSettings(Settings):
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "capture": (HeadSettings, MicrophoneSettings, SourceSettings),
     "localiser": (HeadSettings, EarSettings, AudioTopicSettings, PosteriorSettings),
-    "tracker": (HeadSettings, EarSettings, TrackerSettings, OutputSettings),
-    "head_controller": (HeadSettings, EarSettings, TurnSettings, CommandSettings),
+    "tracker": (HeadSettings, EarSettings, TrackerSettings, OutputSettings, SpeechSettings),
+    "head_controller": (HeadSettings, EarSettings, TurnSettings, CommandSettings, SpeechSettings),
     "simulated_head": (HeadSettings, SceneSettings, SourceSettings, CommandSettings),
     "gazebo_ears": (HeadSettings, SceneSettings, SourceSettings, GazeboSettings),
     "sweep": (HeadSettings, AudioTopicSettings, TurnSettings, CommandSettings, SweepSettings),

@@ -29,6 +29,7 @@ from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
+from binloc_ros.io.separator import separator_for
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
 from binloc_ros.ros.events import EventOutput
@@ -39,7 +40,8 @@ from binloc_ros.ros.markers import Markers
 from binloc_ros.ros.messages import from_cloud, set_header
 from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.robot_speaking import RobotSpeakingInput
-from binloc_ros.ros.settings import HeadSettings, OutputSettings
+from binloc_ros.ros.settings import HeadSettings, OutputSettings, SpeechSettings
+from binloc_ros.ros.speech import SpeechOutput
 from binloc_ros.ros.stage_input import StageInput
 
 _MARKER_PERIOD_NS = 100_000_000
@@ -59,6 +61,8 @@ class TrackerNode(BinlocNode):
         self.listeners: list[Callable[[TrackState], None]] = []
         self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
         self._pipeline = Pipeline(tracker=self._tracker)
+        self.separates = self.settings[SpeechSettings].separate
+        self._speech = self._start_separating(localiser) if self.separates else None
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
         self._base: Odometry | None = None
@@ -94,6 +98,8 @@ class TrackerNode(BinlocNode):
         if self._audio_ns:
             self._own_voice.take()
         self._own_voice.report(report)
+        if self._speech:
+            self._speech.report(report)
         report.add(self._findings)
         report.warnings.update(self._refusals)
         self._refusals.clear()
@@ -117,6 +123,14 @@ class TrackerNode(BinlocNode):
         else:
             report.summary = "nobody is speaking"
 
+    def _start_separating(self, localiser: LocaliserNode | None) -> SpeechOutput:
+        if localiser is None:
+            raise BinlocError("separate needs the audio: run hearing_node, not tracker_node")
+        model = load_model(self.settings[HeadSettings].model).model
+        self._pipeline.separator = separator_for(model, self.settings[SpeechSettings].separator)
+        localiser.audio_listeners.append(self._pipeline.feed)
+        return SpeechOutput(self)
+
     def _track(self, frames: Frames) -> None:
         self._audio_ns = int(frames.stamp_ns[0])
         if self._gaps:
@@ -131,6 +145,8 @@ class TrackerNode(BinlocNode):
             self._tracker.settings = self.settings[TrackerSettings]
         update = self._pipeline.feed(frames)
         self._findings = update.findings
+        if self._speech:
+            self._speech.send(update.speaker)
         for state in update.states:
             self._state = state
             for listener in self.listeners:

@@ -10,10 +10,14 @@ from binloc_ros.sim.room import Reflections
 from binloc_ros.sim.scene import Room
 
 NEAREST_M = 0.2
+_EARLY = np.minimum(np.linspace(5, 0, 800, dtype=np.float32), 1)
 
 
 class Renderer:
-    """One source as a head hears it, while either moves. It is `height_m` above the ears."""
+    """One source as a head hears it, while either moves. It is `height_m` above the ears.
+
+    With `early_only`, the room falls silent 50 ms after the direct sound.
+    """
 
     def __init__(
         self,
@@ -21,12 +25,14 @@ class Renderer:
         room: Room | None,
         random: np.random.Generator,
         height_m: float = 0.0,
+        early_only: bool = False,
     ) -> None:
         self._head, self._height_m = head, height_m
         self._room = Reflections(room, head) if room else None
         self._taps = max(head.table.shape[-1], self._room.taps if self._room else 0)
         tail = self._room.tail(random) if self._room else np.zeros((2, 1))
-        self._convolver = Convolver(self._taps, tail)
+        self._fade = _early if early_only else np.asarray
+        self._convolver = Convolver(self._taps, self._fade(tail))
         self._poses, self._filters = np.empty(0), np.empty(0)
 
     def push(
@@ -47,7 +53,8 @@ class Renderer:
         is_new = np.concatenate([[True], (poses[1:] != poses[:-1]).any(1)])
         if not np.array_equal(poses := poses[is_new], self._poses):
             self._poses = poses
-            self._filters = partition(self._responses(position[is_new], yaw[is_new], poses[:, 2]))
+            responses = self._responses(position[is_new], yaw[is_new], poses[:, 2])
+            self._filters = partition(self._fade(responses))
         return self._convolver.push(signal, self._filters, is_new.cumsum() - 1)
 
     def _responses(self, position: np.ndarray, yaw: np.ndarray, driven: np.ndarray) -> np.ndarray:
@@ -61,6 +68,10 @@ class Renderer:
                 position, self._height_m, yaw, driven
             )
         return responses
+
+
+def _early(responses: np.ndarray) -> np.ndarray:
+    return responses[..., : len(_EARLY)] * _EARLY[: responses.shape[-1]]
 
 
 def spatialise(head: Head, signal: np.ndarray, azimuth: float, *, hiss: float = 1e-3) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,16 +16,15 @@ from binloc_ros.core.hearing.network import NetworkModel
 from binloc_ros.core.hearing.network_layers import Widths
 from binloc_ros.io.audio import read_mono, speech_files
 from binloc_ros.io.models import load_model, save_model
+from binloc_ros.io.separator import load_separator
 from binloc_ros.io.sofa import read_sofa
 from binloc_ros.sim import bundled
-from binloc_ros.training.checkpoints import to_resume
+from binloc_ros.training.checkpoints import steps_done
 from binloc_ros.training.heads import sphere_head
 from binloc_ros.training.network.corpus import Corpus
 from binloc_ros.training.network.sounds import Sounds
+from binloc_ros.training.run import Run
 from binloc_ros.training.settings import ADAPTING_STEPS, TRAINING_STEPS, TrainingSettings
-
-if TYPE_CHECKING:
-    from binloc_ros.training.network.train import Run
 
 EAR_SPACINGS_M = (0.06, 0.25)
 _MOST_RECORDINGS = 1000
@@ -64,8 +63,8 @@ class Recipe:
         from binloc_ros.training.network.train import adapt
 
         record = {"head": sofa.stem, "start": Path(self.start or "default").stem}
-        resumed, run = self._run(steps, record)
-        model = adapt(resumed or self._network(), head, self._sounds(), run)
+        run = self._run(NetworkModel.kind, steps, record)
+        model = adapt(self._network(self._origin(run)), head, self._sounds(), run)
         return self._recorded(model, steps=steps, **record)
 
     def for_ear_spacing(self, metres: float) -> TrainedModel:
@@ -82,6 +81,31 @@ class Recipe:
 
     def for_any_head(self, folder: Path) -> TrainedModel:
         """A network for any head, from all the SOFA files in a folder."""
+        known, strangers, record = self._heads(folder)
+        from binloc_ros.training.network.train import train
+
+        steps = self.settings.steps or TRAINING_STEPS
+        run = self._run(NetworkModel.kind, steps, record)
+        start = self._network(origin) if (origin := self._origin(run)) else None
+        sounds, dev = self._sounds(), self._dev_sounds()
+        model = train(start, self._widths(start), known, sounds, run, strangers, dev)
+        return self._recorded(model, steps=steps, **record)
+
+    def separator(self, folder: Path) -> TrainedModel:
+        """A separator for any head, from all the SOFA files in a folder."""
+        if self.settings.widths:
+            raise BinlocError("--widths are the localiser's, and do not go with --separator")
+        known, strangers, record = self._heads(folder)
+        from binloc_ros.training.separator.train import train
+
+        steps = self.settings.steps or TRAINING_STEPS
+        run = self._run("separator", steps, record)
+        start = load_separator(origin) if (origin := self._origin(run)) else None
+        model = train(start, known, self._sounds(), run, strangers, self._dev_sounds())
+        return self._recorded(model, steps=steps, **record)
+
+    def _heads(self, folder: Path) -> tuple[list[Head], list[Head], dict[str, Any]]:
+        """Those to train on, those that are left out, and the record of a run on them."""
         if self._variant or not self.speech:
             raise BinlocError("--heads trains a network, and needs --speech with many speakers")
         files = {path.stem: path for path in sorted(folder.glob("*.sofa"))}
@@ -94,35 +118,28 @@ class Recipe:
                 "the dev sounds are heard through the heads of --leave-out: name some"
             )
         _need_torch("install it")
-        from binloc_ros.training.network.train import train
-
         heads = {name: read_sofa(path, full_circle=True) for name, path in files.items()}
         left_out = {name: heads.pop(name) for name in sorted(set(self.settings.leave_out))}
-        steps = self.settings.steps or TRAINING_STEPS
         record: dict[str, Any] = {"heads": list(heads), "left_out": list(left_out)}
         record |= {"start": Path(self.start).stem} if self.start else {}
-        start, run = self._run(steps, record)
-        start = start or (self._network() if self.start else None)
-        dev = Sounds(Corpus(self.dev_speech or self.speech), Corpus(self.dev_noise or self.noise))
-        known, strangers = list(heads.values()), list(left_out.values())
-        model = train(start, self._widths(start), known, self._sounds(), run, strangers, dev)
-        return self._recorded(model, steps=steps, **record)
+        return list(heads.values()), list(left_out.values()), record
 
-    def _run(self, steps: int, record: dict[str, Any]) -> tuple[NetworkModel | None, "Run"]:
-        """The network to resume from, if any, and the run that is left."""
-        from binloc_ros.training.network.train import Run
+    def _run(self, kind: str, steps: int, record: dict[str, Any]) -> Run:
+        """What is left of a run, which may be resumed."""
 
-        def keep(model: NetworkModel, done: int, scores: dict[str, float]) -> None:
+        def keep(model: Any, done: int, scores: dict[str, float]) -> None:
             if self.checkpoint:
                 save_model(self.checkpoint, self._recorded(model, steps=done, **record))
             if scores:
                 self.report(done, scores)
 
-        resume, seed = self.settings.resume, self.settings.seed
-        kept = to_resume(self.checkpoint, record, steps, resume=resume) if self.checkpoint else None
-        done = kept.training["steps"] if kept else 0
-        run = Run(steps, seed, done, "start" not in record, self.progress, keep)
-        return self._network(kept) if kept else None, run
+        path, resume = self.checkpoint, self.settings.resume
+        done = steps_done(path, kind, record, steps, resume=resume) if path else None
+        return Run(steps, self.settings.seed, done or 0, "start" not in record, self.progress, keep)
+
+    def _origin(self, run: Run) -> str | Path | None:
+        """The model that it goes on from."""
+        return self.checkpoint if run.done else self.start
 
     def _widths(self, start: NetworkModel | None) -> Widths:
         least = Widths.of(start.weights) if start else Widths(*[0] * len(Widths._fields))
@@ -151,8 +168,8 @@ class Recipe:
         record["start"] = Path(self.start or "default").stem
         return TrainedModel(self._network().for_head(head), training=record)
 
-    def _network(self, kept: TrainedModel | None = None) -> NetworkModel:
-        model = load_model(kept or self.start or "default").model
+    def _network(self, origin: str | Path | None = None) -> NetworkModel:
+        model = load_model(origin or self.start or "default").model
         if not isinstance(model, NetworkModel):
             raise BinlocError(
                 f"{self.start} is not a network; for the paper's model say --model gmm"
@@ -161,6 +178,9 @@ class Recipe:
 
     def _sounds(self) -> Sounds:
         return Sounds(Corpus(self.speech or [bundled.SPEECH]), Corpus(self.noise))
+
+    def _dev_sounds(self) -> Sounds:
+        return Sounds(Corpus(self.dev_speech or self.speech), Corpus(self.dev_noise or self.noise))
 
     def _recorded(self, model: Any, **record: Any) -> TrainedModel:
         sounds = {"speech": self.speech or [Path("demo")], "noise": self.noise}

@@ -6,6 +6,7 @@ import pytest
 from binloc_ros.core.angles import lateral
 from binloc_ros.io.audio import write_audio
 from binloc_ros.io.models import load_model
+from binloc_ros.io.separator import load_separator
 from binloc_ros.sim.bundled import SPEECH, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head
@@ -67,7 +68,7 @@ def test_a_stopped_run_reports_and_goes_on_from_its_checkpoint(binloc, tmp_path,
     out, checkpoint = tmp_path / "new.npz", tmp_path / "new.checkpoint.npz"
     run = ["train", "--heads", tmp_path, "--leave-out", "b", "--speech", SPEECH, "--out", out]
     run += ["--steps", 3, "--widths", "16,16,16,16,16,32"]
-    monkeypatch.setattr(train, "CHECKPOINT_STEPS", 2)
+    monkeypatch.setattr("binloc_ros.training.run.CHECKPOINT_STEPS", 2)
     monkeypatch.setattr(train, "_JUDGING_BATCHES", 2)
     monkeypatch.setattr(train, "_JUDGING_ROOMS", 2)
     with monkeypatch.context() as patch:
@@ -87,3 +88,16 @@ def test_the_papers_model_is_trained_on_a_measured_head(binloc, tmp_path):
     out = tmp_path / "clean.npz"
     assert binloc("train", "--sofa", KEMAR, "--variant", "clean", "--out", out).status == 0
     assert load_model(out).model.kind == "gmm"
+
+
+@pytest.mark.torch
+@pytest.mark.mysofa
+def test_a_separator_is_trained_further_and_then_used(binloc, take, tmp_path):
+    (tmp_path / "a.sofa").symlink_to(KEMAR)
+    out = tmp_path / "mine.npz"
+    run = ["--heads", tmp_path, "--speech", SPEECH, "--model", "default", "--steps", 2]
+    assert binloc("train", "--separator", *run, "--out", out).status == 0
+    change = load_separator(out).weights["band_weight"] - load_separator().weights["band_weight"]
+    assert 0 < np.abs(change).max() < 0.01
+    assert binloc("separate", take / "audio.wav", "--separator", out, "--out", tmp_path).status == 0
+    assert "holds a separator model" in binloc("track", take / "audio.wav", "--model", out).err

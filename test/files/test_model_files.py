@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from binloc_ros import BinlocError, EarSettings, Localiser
-from binloc_ros.io.models import MAX_BYTES, SHIPPED, load_model, models_dir, save_model
+from binloc_ros.io.archives import MAX_BYTES, models_dir
+from binloc_ros.io.models import SHIPPED, load_model, save_model
 
 
 def arrays_of(name):

@@ -10,8 +10,9 @@ from binloc_ros.core.hearing.network import NetworkModel
 from binloc_ros.core.hearing.network_layers import Widths
 from binloc_ros.core.hearing.spectra import Spectra
 from binloc_ros.core.hearing.spectral_cues import BAND_BINS, BAND_INPUTS, BANDS, SpectralCues
+from binloc_ros.io.archives import models_dir
 from binloc_ros.io.audio import resample
-from binloc_ros.io.models import load_model, models_dir
+from binloc_ros.io.models import load_model
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head

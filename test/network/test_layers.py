@@ -65,7 +65,7 @@ def test_a_layer_across_neighbours_is_a_convolution(inputs, width, rows):
 @seeded
 @given(INPUTS, WIDTHS, ROWS)
 def test_a_gru_is_torchs(inputs, width, rows):
-    from binloc_ros.training.network.gru import torchs_gru
+    from binloc_ros.training.gru import torchs_gru
 
     tensors, weights, *pair = packed(a=(1, inputs, 3 * width), b=(1, width, 3 * width))
     x, state = random(3, rows, inputs), np.zeros(rows * width, np.float32)

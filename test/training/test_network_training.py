@@ -82,7 +82,8 @@ def test_wider_layers_give_the_same_answers():
 
 @pytest.mark.torch
 def test_training_learns_and_one_seed_gives_one_model():
-    from binloc_ros.training.network.train import Run, train
+    from binloc_ros.training.network.train import train
+    from binloc_ros.training.run import Run
 
     first, second = (
         train(None, Widths(*[16] * 6), [demo_head()], Sounds(Corpus([SPEECH]), Corpus([])), Run(2))

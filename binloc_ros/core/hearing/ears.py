@@ -42,6 +42,7 @@ class Ears:
         self._leak = 2 * np.pi * _DC_CORNER_HZ / sample_rate
         is_ready = sample_rate == SAMPLE_RATE and not settings.right_delay_s
         self._resampler = None if is_ready else Resampler(sample_rate, settings.right_delay_s)
+        self.lag_s = self._resampler.lag_s if self._resampler else 0.0
         self.reset()
         self.push(_NO_SAMPLES)  # Compiles the kernels before the first block.
 

@@ -50,6 +50,11 @@ class FrontEnd:
         self._ears, self._health = Ears(sample_rate, ears), EarHealth(sample_rate, ears)
         self._restart()
 
+    @property
+    def lag_ns(self) -> int:
+        """By how much a sound's stamp in the hops is later than it was in the input."""
+        return round(self._ears.lag_s * 1e9) - self._latency_ns
+
     def reset(self) -> None:
         """Forget all audio so far, and count time from zero."""
         self._health.reset()

@@ -26,6 +26,7 @@ class Resampler:
         common = gcd(sample_rate, SAMPLE_RATE)
         self._up, self._down = SAMPLE_RATE // common, sample_rate // common
         self._filters = _design(sample_rate, min(self._up, _MOST_PHASES), right_delay_s)
+        self.lag_s = _ZERO_CROSSINGS / min(sample_rate, SAMPLE_RATE)
         self.reset()
 
     def reset(self) -> None:

@@ -40,6 +40,16 @@ def weight_shapes(layers: Mapping[str, tuple[int, int, int]]) -> dict[str, tuple
     return shapes
 
 
+def checked(
+    arrays: Mapping[str, np.ndarray], shapes: Mapping[str, tuple[int, ...]]
+) -> dict[str, np.ndarray]:
+    """float32 copies of the arrays that `shapes` names. Kernels check no bounds, so this does."""
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shape}")
+    return {name: np.array(arrays[name], np.float32, order="C") for name in shapes}
+
+
 @subroutine
 def linear(weights: np.ndarray, layer: np.ndarray, x: np.ndarray, rows: int, y: np.ndarray) -> None:
     """torch's `Linear`, for each group of each row."""
@@ -114,6 +124,13 @@ def copy(source: np.ndarray, count: int, target: np.ndarray) -> None:
     """The first `count` values."""
     for unit in range(np.uintp(count)):
         target[unit] = source[unit]
+
+
+@subroutine
+def place(source: np.ndarray, rows: int, width: int, target: np.ndarray, stride: int) -> None:
+    """Copy each row to the start of a longer one, as torch's `cat` would."""
+    for row in range(rows):
+        copy(source[row * width :], width, target[row * stride :])
 
 
 @subroutine

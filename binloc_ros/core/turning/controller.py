@@ -9,6 +9,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import AngleHistory
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.core.turning.neck import NOT_FOLLOWED, OFF, HeadCommand, NeckDriver
+from binloc_ros.core.turning.overlap import Overlap
 from binloc_ros.core.turning.policies import POLICIES, View, nearest_reach
 from binloc_ros.core.turning.settings import TurnSettings
 
@@ -43,6 +44,7 @@ class HeadController:
     _now_ns: int
     _settled_ns: int
     _holder: int | None
+    _rival: Talker | None
 
     def __init__(
         self, settings: TurnSettings | None = None, ears: EarSettings | None = None
@@ -51,6 +53,8 @@ class HeadController:
         self.driver = NeckDriver(settings or TurnSettings(), sign)
         self._neck = AngleHistory(sign)
         self._neck.angle_at(0)
+        self.separating = False
+        """Whether talkers are separated, so that it pays to turn until they sound unlike."""
         self.reset()
 
     @property
@@ -75,6 +79,7 @@ class HeadController:
         if state.current != self._holder:
             self._passed_ns = _LONG_AGO_NS if self._holder is None else now_ns
             self._holder = state.current
+        self._rival = self._overlap.rival(state) if self.separating else None
         neck = self._neck.angle_at(now_ns)
         if hold := self.watch(now_ns):
             return hold
@@ -130,6 +135,8 @@ class HeadController:
         self._errand = "turning"
         self._rng = np.random.default_rng(self.settings.seed)
         self._attempts: dict[int, int] = {}
+        self._overlap = Overlap()
+        self._rival = None
         self._now_ns = self._settled_ns = self._retry_ns = _LONG_AGO_NS
         self._vain_turns, self._holder, self._passed_ns = 0, None, _LONG_AGO_NS
 
@@ -169,7 +176,7 @@ class HeadController:
             self._vain_turns = 0
         if not talker.side_open and self._now_ns > self._settled_ns + _PROVEN_NS:
             self._attempts.pop(talker.id, None)
-        if not side_open and self.settings.policy != "face":
+        if not (side_open or self._rival) and self.settings.policy != "face":
             return self._wait("no turn is needed")
         view = self._view(talker, side_open, neck, state)
         wish = POLICIES[self.settings.policy](view, self._rng)
@@ -183,6 +190,7 @@ class HeadController:
         self._attempts = {known.id: self._attempts.get(known.id, 0) for known in state.talkers}
         self._attempts[talker.id] += talker.side_open
         aim = "to tell front from back for" if side_open else "to face"
+        aim = "to separate" if self._rival and not side_open else aim
         self._errand = f"turning {aim} talker {talker.id}"
         self._wait(self._errand)
         return self.driver.turn(target, self._now_ns, f"{aim} talker {talker.id}")
@@ -198,4 +206,5 @@ class HeadController:
             lowest=math.radians(self.settings.min_angle_deg),
             highest=math.radians(self.settings.max_angle_deg),
             deadband=math.radians(self.settings.deadband_deg),
+            rival=self._rival.azimuth - base if self._rival else None,
         )

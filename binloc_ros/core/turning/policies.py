@@ -21,6 +21,12 @@ _ASKANCE = np.linspace(-0.8, 0.8, 5)
 """The shares of the deadband by which a faced talker may be off the nose."""
 _LEAST_GAIN = 0.3
 """A turn to face somebody must bring the nose nearer by this share of the way that it travels."""
+_GLANCES = np.radians(np.arange(-24.0, 25.0, 2.0))
+"""How far a faced talker may be off the nose, while somebody talks over them."""
+_FAR_APART = 1.8
+"""A difference in Woodworth's delay beyond which separation gains nothing: 52 degrees, ahead."""
+_WORTH_PARTING, _TURNING_COST = 0.2, 0.1
+"""As shares of that: the least gain to turn for, and the cost of a radian."""
 
 
 class View(NamedTuple):
@@ -35,6 +41,8 @@ class View(NamedTuple):
     lowest: float
     highest: float
     deadband: float
+    rival: float | None = None
+    """The azimuth of one who talks over them, if the two are to be separated."""
 
 
 def random_turn(rng: np.random.Generator) -> float:
@@ -56,7 +64,7 @@ def resolve(view: View, rng: np.random.Generator) -> float | None:
     It goes a little further if that leaves the talkers easier to tell apart from then on.
     """
     if not view.side_open:
-        return None
+        return part(view, view.neck, _TURNS)
     targets = np.clip(view.neck + _TURNS, view.lowest, view.highest)
     clarity = _clarity(view, targets)
     clear = clarity >= min(1.0, _NEARLY * clarity.max())
@@ -67,6 +75,8 @@ def resolve(view: View, rng: np.random.Generator) -> float | None:
 def face(view: View, rng: np.random.Generator) -> float | None:
     """Look at the talker, as far as the limits allow, and settle their side on the way."""
     target = nearest_reach(view)
+    if view.rival is not None and not view.side_open:
+        return part(view, target, _GLANCES)
     gain = abs(wrap(view.azimuth - view.neck)) - abs(wrap(view.azimuth - target))
     worthwhile = gain > max(view.deadband, _LEAST_GAIN * abs(target - view.neck))
     if worthwhile and view.others:
@@ -80,6 +90,21 @@ def face(view: View, rng: np.random.Generator) -> float | None:
 def off(view: View, rng: np.random.Generator) -> float | None:
     """Never turn."""
     return None
+
+
+def part(view: View, middle: float, turns: np.ndarray) -> float | None:
+    """Of `middle` plus each of `turns`, the angle at which a talker and their rival sound unlike.
+
+    The neck stays if it is among them and little is to be gained.
+    """
+    if view.rival is None:
+        return None
+    targets = np.append(np.clip(middle + turns, view.lowest, view.highest), view.neck)
+    laterals = lateral(np.array([[view.azimuth], [view.rival]]) - targets)
+    apart = np.minimum(np.ptp(laterals + np.sin(laterals), axis=0) / _FAR_APART, 1)
+    best = (apart - _TURNING_COST * np.abs(targets - middle))[:-1].argmax()
+    is_among = abs(view.neck - middle) <= turns[-1] + view.deadband
+    return None if is_among and apart[best] < apart[-1] + _WORTH_PARTING else float(targets[best])
 
 
 def nearest_reach(view: View) -> float:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from binloc_ros.core.hearing.network_layers import HINTS, PER_ANGLE, Widths
 from binloc_ros.core.hearing.votes import LATERAL_COUNT, VOTE_BANDS, VOTES
+from binloc_ros.training.layers import Trainable, random_weights
 from binloc_ros.training.network.across import across
-from binloc_ros.training.network.gru import gru
 
 State = tuple[Tensor, Tensor]
 """The memories of the scene [scenes, units] and of the angles [scenes * angles, units]."""
@@ -20,31 +20,17 @@ _QUIET_START = ("summary", "present", "context", "rivals", "overview", "verdict"
 
 def initial_weights(widths: Widths, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Random weights that expect few talkers and are slow to forget."""
-    weights = {name: np.zeros(shape, np.float32) for name, shape in widths.shapes().items()}
-    for name, weight in weights.items():
-        if name.endswith("_weight") or name == "verdict":
-            gain = 0.3 if name.startswith(_QUIET_START) else 1.2
-            gain = 0.5 if "_input" in name or "_state" in name else gain
-            weight[:] = rng.normal(0, gain / np.sqrt(weight.shape[1]), weight.shape)
+    weights = random_weights(widths.shapes(), rng, _QUIET_START)
     weights["context_bias"][0, widths.belief : widths.belief + LATERAL_COUNT] = -3
-    for name, width in ("scene", widths.scene), ("memory", widths.memory):
-        weights[f"{name}_input_bias"][0, width : 2 * width] = np.linspace(0, 3, width)
     return weights
 
 
-class Network(nn.Module):
+class Network(Trainable):
     """Steps through many scenes at once."""
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        super().__init__()
         self.widths = Widths.of(weights)
-        self.weights = nn.ParameterDict(
-            {name: torch.tensor(weights[name]) for name in self.widths.shapes()}
-        )
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        """A copy of the weights."""
-        return {name: weight.numpy(force=True).copy() for name, weight in self.weights.items()}
+        super().__init__({name: weights[name] for name in self.widths.shapes()})
 
     def forward(
         self, bands: Tensor, votes: Tensor, voters: Tensor, state: State | None = None
@@ -58,11 +44,11 @@ class Network(nn.Module):
             votes.new_zeros(scenes * angles, widths.memory),
         )
 
-        x = self._grouped("region", self._grouped("band", bands.view(rows, -1)).relu_()).relu_()
-        present = self._linear("present", x)
+        x = self.grouped("region", self.grouped("band", bands.view(rows, -1)).relu_()).relu_()
+        present = self.linear("present", x)
         now, hints, mask = present.tensor_split([widths.evidence, widths.evidence + PER_ANGLE], -1)
-        scenery = self._remember("scene", self._linear("summary", x).view(steps, scenes, -1), scene)
-        context = self._linear("context", scenery.view(rows, -1))
+        scenery = self.remember("scene", self.linear("summary", x).view(steps, scenes, -1), scene)
+        context = self.linear("context", scenery.view(rows, -1))
         lately, lean, bias = context.tensor_split([widths.belief, widths.belief + PER_ANGLE], -1)
         mask = (mask + bias)[:, :VOTE_BANDS]
 
@@ -74,12 +60,12 @@ class Network(nn.Module):
         x = self._activate("evidence", x, now)
 
         x, pooled = across(x, weights["neighbours_weight"][0])
-        rivals = self._linear("rivals", pooled) + weights["neighbours_bias"]
+        rivals = self.linear("rivals", pooled) + weights["neighbours_bias"]
         x = x.view(rows, angles, -1) + rivals[:, None]
-        memories = self._remember("memory", x.view(steps, scenes * angles, -1), memory)
+        memories = self.remember("memory", x.view(steps, scenes * angles, -1), memory)
 
         x, pooled = across(memories.view(rows, angles, -1), weights["belief_weight"][0])
-        x = self._activate("belief", x, self._linear("overview", pooled) + lately)
+        x = self._activate("belief", x, self.linear("overview", pooled) + lately)
         taps = functional.pad(x @ weights["verdict"].view(6, -1).T, (0, 0, 1, 1)).unflatten(
             2, (2, 3)
         )
@@ -88,20 +74,7 @@ class Network(nn.Module):
         state = scenery[-1].detach(), memories[-1].detach()
         return logits.unflatten(0, (steps, scenes)), mask.unflatten(0, (steps, scenes)), state
 
-    def _linear(self, name: str, x: Tensor) -> Tensor:
-        return torch.addmm(self.weights[f"{name}_bias"], x, self.weights[f"{name}_weight"][0])
-
-    def _grouped(self, name: str, x: Tensor) -> Tensor:
-        """[rows, groups * outputs] from [rows, groups * inputs]."""
-        weight, bias = self.weights[f"{name}_weight"], self.weights[f"{name}_bias"]
-        x = x.unflatten(1, (len(weight), -1)).transpose(0, 1)
-        return torch.baddbmm(bias[:, None], x, weight).transpose(0, 1).flatten(1)
-
     def _activate(self, name: str, x: Tensor, shared: Tensor) -> Tensor:
         """[rows, angles, units], from [rows * angles, units] and what each row's angles share."""
         x = x.view(len(shared), LATERAL_COUNT, -1) + self.weights[f"{name}_places"]
         return x.add_((shared + self.weights[f"{name}_bias"])[:, None]).relu_()
-
-    def _remember(self, name: str, x: Tensor, state: Tensor) -> Tensor:
-        parts = "input_weight", "input_bias", "state_weight", "state_bias"
-        return gru(x, state, *(self.weights[f"{name}_{part}"][0] for part in parts))

@@ -6,23 +6,18 @@ import numpy as np
 import torch
 from scipy import optimize
 
+from binloc_ros.training.descent import Descent
 from binloc_ros.training.network.architecture import Network, State
 from binloc_ros.training.network.examples import LONG, SHORT, Batch, Examples, Mix
 from binloc_ros.training.network.loss import false_talkers, loss, scores, side_loss
-from binloc_ros.training.network.muon import Muon
 
 _FRESH_EVERY = 3
 """The other long batches start from the memories that the last one left, so that the network
 learns to run for ever."""
-_WARM_UP_STEPS = 40
-_AVERAGED_STEPS = 400
 
 
 class Fit:
-    """A network in training, on a GPU if there is one.
-
-    Each step is noisy, so what is judged and kept is a running average of the weights.
-    """
+    """A network in training, on a GPU if there is one."""
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -36,27 +31,13 @@ class Fit:
 
     def steps(self, examples: Examples, done: int, steps: int, rate: float) -> Iterator[int]:
         """Learn from a short and a long batch at a time, and yield how many of `steps` are done."""
-        named = list(self._network.weights.items())
-        optimisers = [
-            Muon([w for name, w in named if name.endswith("_weight")], rate, weight_decay=0.02),
-            torch.optim.Adam(
-                [w for name, w in named if not name.endswith("_weight")], rate, (0.9, 0.98)
-            ),
-        ]
+        descent = Descent(self._network, done, steps, rate)
+        self._average = descent.average
         carried: State | None = None
         for step in range(done, steps):
-            self._network.zero_grad()
             self._learn(examples, SHORT, None)
             carried = self._learn(examples, LONG, carried if step % _FRESH_EVERY else None)
-            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 2.0)
-            # A short warm-up, a plateau, and a long way down.
-            share = min((step - done + 1) / _WARM_UP_STEPS, 1, (1 - step / steps) / 0.75)
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate * share
-                optimiser.step()
-            pull = max(1 / _AVERAGED_STEPS, 10 / (step - done + 10))
-            for mean, (_, weight) in zip(self._average.parameters(), named, strict=True):
-                mean.lerp_(weight.detach(), pull)
+            descent.step(longest=2.0)
             yield step + 1
 
     def judge(self, batches: Sequence[Batch]) -> dict[str, float]:

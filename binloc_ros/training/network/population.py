@@ -1,7 +1,8 @@
 """An endless supply of heads, varied from a few measured or modelled ones."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
@@ -101,6 +102,10 @@ class Population:
         average = expected_cues(np.concatenate(rings[:, _BOTH_SIDES]))
         self.expected = average if expected is None else expected
 
+    def strangers(self, heads: Sequence[Head]) -> "Population":
+        """Other heads, much as they are, of which the network is told no more than of these."""
+        return Population(heads, replace(ONE_HEAD, mirrored=0.5), expected=self.expected)
+
     def draw(self, rng: np.random.Generator) -> DrawnHead:
         """Mostly a head like the average; else one of any size, with a rough table of its cues."""
         responses = self._varied(rng)
@@ -137,6 +142,16 @@ class Population:
         ears = np.stack([right**-0.5, right**0.5]).astype(np.complex64)
         responses = fft.irfft(spectra * ears)[..., :TAPS]
         return stretch(responses, np.exp(rng.normal(0, vary.size)))
+
+
+def like(heads: Sequence[Head], rng: np.random.Generator) -> Population:
+    """All heads that are more or less like these, and a few plain spheres."""
+    # Heads measured in one laboratory share its quirks, so a large set counts for less per head.
+    sets = [head.name.partition("_")[0] for head in heads]
+    shares = [Counter(sets)[name] ** -0.6 for name in sets]
+    plain = spheres(ADULT_EAR_SPACING, 8, rng)
+    shares += [0.05 * sum(shares) / len(plain)] * len(plain)
+    return Population([*heads, *plain], STRANGERS, shares)
 
 
 def spheres(ear_spacing: float, count: int, rng: np.random.Generator) -> list[Head]:

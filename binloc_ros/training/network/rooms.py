@@ -1,5 +1,6 @@
 """One random head in one random room, and every source in it rendered on its own."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -38,14 +39,18 @@ class Stems:
     """[TALKERS, FRAMES]"""
     turning: bool
     """Whether the head moves, which ties the sources to one clock."""
+    early: np.ndarray
+    """[TALKERS, LENGTH, 2], if asked for: each talker with only the first 50 ms of the room."""
     hardness: np.ndarray = field(default_factory=lambda: np.full(NOISES, 0.7))
     """From 0 to 1: how much each noise has lately been taken for a talker."""
 
 
-def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> Stems:
-    """Put a head from a `Population` in a new room."""
+def render_stems(
+    head: DrawnHead, sounds: Sounds, rng: np.random.Generator, *, to_separate: bool = False
+) -> Stems:
+    """Put a head from a `Population` in a new room. Fewer turn if it is `to_separate` them."""
     filters, room, channel = HeadFilters(head.head, len(RING)), _room(rng), _channel(rng)
-    turning = rng.random() < 0.5
+    turning = rng.random() < (0.2 if to_separate else 0.5)
     yaw = rng.uniform(-np.pi, np.pi) + _in_steps(_neck(rng) if turning else 0.0 * _EDGES)
 
     def coloured(sound: np.ndarray) -> np.ndarray:
@@ -53,21 +58,28 @@ def render_stems(head: DrawnHead, sounds: Sounds, rng: np.random.Generator) -> S
 
     talk = [sounds.speech(rng) for _ in range(TALKERS)]
     heard: list[np.ndarray] = []
-    azimuths = []
+    azimuths, early = [], []
     for sound in [*(sound for sound, _ in talk), *(sounds.noise(rng) for _ in range(NOISES))]:
         position, height_m = _place(room, rng)
         if len(heard) == TALKERS and turning:  # A servo.
             position = position * np.exp(1j * (yaw - yaw[0]))
         aimed = room and replace(room, directivity=room.directivity * log_uniform(rng, 1, 2))
-        ears = Renderer(filters, aimed, rng, height_m).push(coloured(sound), position, yaw)
-        heard.append(ears * (sound.std() / (ears.std() + 1e-9)))
+        same_tail = deepcopy(rng)
+        renderer, played = Renderer(filters, aimed, rng, height_m), coloured(sound)
+        ears = renderer.push(played, position, yaw)
+        gain = sound.std() / (ears.std() + 1e-9)
+        if to_separate and len(heard) < TALKERS:
+            renderer = Renderer(filters, aimed, same_tail, height_m, early_only=True)
+            early.append(gain * renderer.push(played, position, yaw))
+        heard.append(gain * ears)
         azimuths.append(_apparent(position * np.exp(-1j * yaw), height_m)[:-1])
     ears = loop_at_ears(coloured(sounds.noise(rng)), filters.ring(int(rng.integers(8, 25))))
     heard.append(ears / (ears.std() + 1e-9))
 
     stems, speaking = np.array(heard, np.float32), np.array([active for _, active in talk])
     power = np.array([band_power(ears) for ears in stems])
-    return Stems(head.expected, head.familiar, stems, power, np.array(azimuths), speaking, turning)
+    places, clean = np.array(azimuths), np.array(early, np.float32)
+    return Stems(head.expected, head.familiar, stems, power, places, speaking, turning, clean)
 
 
 def band_power(ears: np.ndarray) -> np.ndarray:

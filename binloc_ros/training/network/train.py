@@ -1,8 +1,7 @@
 """Training the network for any head, and adapting it to one measured head."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,34 +12,14 @@ from binloc_ros.training.network import population
 from binloc_ros.training.network.architecture import initial_weights
 from binloc_ros.training.network.examples import LONG, SHORT, Batch, Examples
 from binloc_ros.training.network.fit import Fit
-from binloc_ros.training.network.population import ONE_HEAD, STRANGERS, Population
+from binloc_ros.training.network.population import ONE_HEAD, Population
 from binloc_ros.training.network.sounds import Sounds
 from binloc_ros.training.network.widening import widened
+from binloc_ros.training.run import Run
 
-CHECKPOINT_STEPS = 500
 _FIRST_RATE, _FURTHER_RATE = 3e-3, 1e-3
 """For a new network, and for one that has learnt already."""
 _JUDGING_BATCHES, _JUDGING_ROOMS = 40, 64
-
-
-@dataclass(frozen=True)
-class Run:
-    """How long to train, and whom to tell."""
-
-    steps: int
-    seed: int = 0
-    done: int = 0
-    """The steps of an earlier run that this one resumes."""
-    is_first: bool = False
-    """Whether the network began from nothing."""
-    progress: Callable[[float], None] = lambda fraction: None
-    checkpoint: Callable[[NetworkModel, int, dict[str, float]], None] = lambda *_: None
-    """Called now and then with the model so far, the steps done, and its scores if it is judged."""
-
-    @property
-    def rng(self) -> np.random.Generator:
-        """A resumed run hears new examples."""
-        return np.random.default_rng([self.seed, self.done])
 
 
 def train(
@@ -57,18 +36,12 @@ def train(
     It is judged on the `left_out` heads, which also calibrate front against back.
     """
     rng = run.rng
-    # Heads measured in one laboratory share its quirks, so a large set counts for less per head.
-    sets = [head.name.partition("_")[0] for head in heads]
-    shares = [Counter(sets)[name] ** -0.6 for name in sets]
-    plain = population.spheres(population.ADULT_EAR_SPACING, 8, rng)
-    shares += [0.05 * sum(shares) / len(plain)] * len(plain)
-    everyone = Population([*heads, *plain], STRANGERS, shares)
-
+    everyone = population.like(heads, rng)
     weights = initial_weights(widths, rng)
     model = NetworkModel(widened(start.weights, weights) if start else weights, everyone.expected)
     trials: list[Batch] = []
     if left_out:
-        strangers = Population(left_out, replace(ONE_HEAD, mirrored=0.5), expected=model.expected)
+        strangers = everyone.strangers(left_out)
         examples = Examples(
             strangers, dev_sounds or sounds, np.random.default_rng(run.seed), _JUDGING_ROOMS
         )
@@ -92,8 +65,7 @@ def _fit(
     for done in fit.steps(
         examples, run.done, run.steps, _FIRST_RATE if run.is_first else _FURTHER_RATE
     ):
-        run.progress(done / run.steps)
-        if done % CHECKPOINT_STEPS == 0 or done == run.steps:
+        if run.is_due(done):
             trust = fit.side_trust(trials) if trials else model.side_trust
             model = replace(model, weights=fit.weights, side_trust=trust)
             run.checkpoint(model, done, fit.judge(trials) if trials else {})

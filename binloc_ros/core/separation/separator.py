@@ -1,0 +1,156 @@
+"""Runs the network for each talker who speaks, steered by the tracker."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from binloc_ros.core.hearing.front_end import Hops
+from binloc_ros.core.separation.history import History
+from binloc_ros.core.separation.network import Forward, SeparatorModel
+from binloc_ros.core.separation.speaker import BACKLOG, Speaker
+from binloc_ros.core.separation.steering import APART, NO_RIVAL, steering_table
+from binloc_ros.core.separation.stream import LAG, Stream
+from binloc_ros.core.speech import Speech
+from binloc_ros.core.tracking.talkers import TrackState
+
+# In frames of 20 ms.
+_FIRST_WORD, _ONSET = 60, 25
+"""A stream begins this long before a newcomer is found, or a known talker is heard again."""
+_PAUSE = 35
+"""It runs on through a pause this long."""
+_SCORE_RATE = 0.05
+
+
+class Separated(NamedTuple):
+    """The audio that some states complete."""
+
+    speech: list[Speech]
+    """Of each talker who speaks."""
+    speaker: list[Speech]
+    """The part of that which is from the holder of the floor."""
+
+
+class Separator:
+    """Audio and states in, each talker's speech out.
+
+    A frame is steered by the first state that covers it, so block size never changes the result.
+    `expected` is the head's table of cues, as the localiser has it.
+    """
+
+    def __init__(self, model: SeparatorModel, expected: np.ndarray) -> None:
+        self._model, self._table = model, steering_table(expected)
+        self.reset()
+        self._compile()
+
+    def reset(self) -> None:
+        """Forget all audio and talkers."""
+        self._history, self._speaker = History(), Speaker()
+        self._streams: dict[int, Stream] = {}
+        self._heads: deque[float] = deque(maxlen=_FIRST_WORD)
+        self._frames = 0
+        self._left_over = Separated([], [])
+
+    def hear(self, hops: Hops) -> None:
+        """Keep this audio until the states for it have come."""
+        if hops.follows_break:
+            self._left_over = self.flush()
+        if len(hops.stamp_ns):
+            self._history.forget(self._frames - _FIRST_WORD - BACKLOG)
+            self._history.push(hops.stamp_ns, hops.samples)
+
+    def push(self, states: Iterable[TrackState]) -> Separated:
+        """The audio up to 30 ms before the stamp of the last of these."""
+        known = self._follow(states)
+        separated = self._run()
+        if known is not None and self._streams:
+            for gone in self._streams.keys() - {talker.id for talker in known.talkers}:
+                del self._streams[gone]
+        return separated
+
+    def flush(self, states: Iterable[TrackState] = ()) -> Separated:
+        """The rest of the audio, after a stream's last `states`. What follows is a new one."""
+        self._follow(states)
+        end = self._history.blocks + LAG
+        speaking = {key: stream for key, stream in self._streams.items() if stream.is_open}
+        self._steer(speaking, end)
+        self._speaker.follow(self._speaker.holder, self._frames - LAG, self._streams)
+        separated = self._run()
+        self.reset()
+        return separated
+
+    def _follow(self, states: Iterable[TrackState]) -> TrackState | None:
+        """Returns the last that is about this stream. Those from before a break are not."""
+        last = None
+        for state in states:
+            if (frames := self._history.frames_until(state.stamp_ns)) and frames > self._frames:
+                self._plan(last := state, frames)
+        return last
+
+    def _plan(self, state: TrackState, frames: int) -> None:
+        """Make the frames up to these due for everybody who speaks."""
+        streams, speaking = self._streams, {}
+        self._heads.extend([state.head] * (frames - self._frames))
+        for talker in state.talkers:
+            if talker.speaking and talker.id not in streams:
+                streams[talker.id] = Stream(Forward(self._model))
+            if stream := streams.get(talker.id):
+                stream.azimuth = talker.azimuth
+                stream.recent_score += _SCORE_RATE * (talker.score - stream.recent_score)
+                stream.spoke = frames if talker.speaking else stream.spoke
+                if frames - stream.spoke <= _PAUSE:
+                    speaking[talker.id] = stream
+        for key, stream in streams.items():
+            if key not in speaking:
+                stream.close()
+        self._steer(speaking, frames)
+        self._speaker.follow(state.current, self._frames - LAG, streams)
+        self._frames = frames
+
+    def _steer(self, speaking: dict[int, Stream], frames: int) -> None:
+        """The rival is whoever else has lately been heard most, and can be told apart."""
+        heads = self._heads
+        by_score = sorted(speaking.values(), key=lambda stream: -stream.recent_score)
+        for stream in by_score:
+            start = stream.stop
+            if not stream.is_open:
+                start = max(start, frames - (_ONSET if start else _FIRST_WORD))
+            angles = []
+            for frame in range(start, frames):
+                head = heads[max(frame - frames, -len(heads))]
+                target, rival = math.asin(math.sin(stream.azimuth - head)), NO_RIVAL
+                for other in by_score:
+                    if abs((angle := math.asin(math.sin(other.azimuth - head))) - target) > APART:
+                        rival = angle
+                        break
+                angles.append((target, rival))
+            stream.add(start, angles)
+
+    def _run(self) -> Separated:
+        """Separate all that is due. Talkers who speak at once share their spectra."""
+        separated, self._left_over = self._left_over, Separated([], [])
+        spectra: dict[tuple[int, int], np.ndarray] = {}
+        for talker, stream in self._streams.items():
+            for stretch in stream.due:
+                if (span := (stretch.start, stretch.stop)) not in spectra:
+                    spectra[span] = self._history.spectra(*span)
+                first, rows = stream.separate(stretch, spectra[span], self._table)
+                if len(rows):
+                    separated.speech.append(self._speech(talker, first, rows))
+            stream.due.clear()
+        for piece in self._speaker.take(self._streams):
+            separated.speaker.append(self._speech(*piece))
+        for stream in self._streams.values():
+            stream.forget(self._frames - LAG - BACKLOG)
+        return separated
+
+    def _speech(self, talker: int, block: int, rows: np.ndarray) -> Speech:
+        return Speech(talker, self._history.stamp_ns(block), rows.flatten())
+
+    def _compile(self) -> None:
+        """Run every kernel once, so that no real audio has to wait for the compiler."""
+        stream = Stream(Forward(self._model))
+        stream.add(0, [(0.0, NO_RIVAL)] * 2)
+        stream.separate(stream.due[0], self._history.spectra(0, 2), self._table)

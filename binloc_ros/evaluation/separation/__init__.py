@@ -1,0 +1,1 @@
+"""How well each talker is drawn out of the mixture."""

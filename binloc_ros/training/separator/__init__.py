@@ -1,0 +1,1 @@
+"""Training the separator, in the rooms that train the localiser."""
