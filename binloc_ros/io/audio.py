@@ -18,7 +18,7 @@ from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.files import existing_file
 
 MAX_CHANNELS = 64
-_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".caf", ".w64"}
+SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".caf", ".w64"}
 _CUT_OFF = re.compile(
     r"^\s*(?:data|SSND|Data Size)\s*: \d+ \(should be \d+\)|wasn't closed|lacks an end-of-stream",
     re.MULTILINE,
@@ -127,7 +127,7 @@ def speech_files(folder: str | Path) -> list[Path]:
     files = sorted(
         path
         for path in Path(folder).rglob("*")
-        if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and path.is_file()
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
     )
     if not files:
         raise BinlocError(f"there are no audio files in {folder}")

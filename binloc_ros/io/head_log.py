@@ -2,10 +2,6 @@
 
 import csv
 import logging
-import re
-from array import array
-from itertools import islice
-from math import isfinite
 from pathlib import Path
 from typing import TextIO
 
@@ -16,12 +12,10 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.files import existing_file
 from binloc_ros.io.head_coverage import are_not_radians
-from binloc_ros.io.head_log_columns import DEGREE, Column, find_columns
+from binloc_ros.io.head_log_columns import find_columns
+from binloc_ros.io.tables import DEGREE, Column, Numbers, find_header, rows
 
 MAX_BYTES = 200_000_000
-_MOST_TITLE_LINES = 100
-_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _CLASH = 10 * DEGREE
 _SLACK_S = 1.0
 
@@ -39,7 +33,7 @@ def read_head_log(
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             time, angle = _table(file)
-        times, angles = _in_order(time.checked(), angle.checked() * _angle_unit(angle))
+        times, angles = _in_order(time.checked(), angle.radians("head"))
         stamp_ns = _stamps(time.column, times, duration_s)
         if angle.column.unit == 1 and (abs(angles[0]) > 7 or are_not_radians(stamp_ns, angles)):
             raise BinlocError(f"{angle.column.name} is too large for radians: name it head_deg")
@@ -53,96 +47,27 @@ def read_head_log(
 
 def write_head_log(path: str | Path, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
     """Write stamps, counted from the first audio sample, and radians as `time_s,head_deg`."""
-    rows = np.column_stack([np.asarray(stamp_ns) / 1e9, np.degrees(angle)])
+    table = np.column_stack([np.asarray(stamp_ns) / 1e9, np.degrees(angle)])
     with atomic_path(path) as draft:
-        np.savetxt(draft, rows, ["%.6f", "%.4f"], ",", header="time_s,head_deg", comments="")
+        np.savetxt(draft, table, ["%.6f", "%.4f"], ",", header="time_s,head_deg", comments="")
 
 
-class _Numbers:
-    """One column's values, written with a decimal point or a decimal comma."""
-
-    def __init__(self, column: Column) -> None:
-        self.column = column
-        self.values = array("d")
-        self._marks: dict[str, str] = {}  # Each decimal mark seen, and where it first was.
-        self._may_be_grouped = True
-        self._has_hundreds = False
-
-    def parse(self, cells: list[str], line: int) -> float | None:
-        """This column's number in a row, or None where the logger had no reading."""
-        text = cells[self.column.index].strip() if self.column.index < len(cells) else ""
-        if text.lower() in _MISSING:
-            return None
-        number = text.replace("\N{MINUS SIGN}", "-").lstrip("'")
-        if not number[-1:].isdigit():
-            number = self.column.without_unit(number)
-        try:
-            value = float(number.replace(",", "."))
-        except ValueError:
-            value = np.nan
-        if not isfinite(value):
-            clock = "; give seconds from the first audio sample" if ":" in text else ""
-            raise BinlocError(
-                f"line {line}: {self.column.name} is {text[:40]!r}, not a plain number{clock}"
-            )
-        mark = "." if "." in number else "," if "," in number else ""
-        if not mark:
-            self._has_hundreds |= abs(value) >= 100
-        elif self._may_be_grouped or mark not in self._marks:
-            self._marks.setdefault(mark, f"{text!r} on line {line}")
-            self._may_be_grouped &= bool(_GROUPED.fullmatch(number))
-        return value
-
-    def checked(self) -> np.ndarray:
-        """All the values, unless 1,234 might mean either of two numbers."""
-        if len(self._marks) > 1 or (self._marks and self._may_be_grouped and self._has_hundreds):
-            raise BinlocError(
-                f"{self.column.name} is ambiguous at {' and '.join(self._marks.values())}: "
-                "use one decimal mark and no thousands separator"
-            )
-        return np.asarray(self.values)
-
-
-def _table(file: TextIO) -> tuple[_Numbers, _Numbers]:
-    header_line, separator, width, columns = _header(file)
-    times, angles = map(_Numbers, columns)
-    rows = csv.reader(
-        (line.strip() for line in file) if separator == " " else file,
-        delimiter=separator,
-        skipinitialspace=True,
-    )
-    for cells in rows:
-        line = header_line + rows.line_num
-        time_cell = "".join(cells[times.column.index : times.column.index + 1])
-        if not re.search(r"\d", time_cell) or cells[0].startswith("#"):
-            continue  # A blank row, a comment, a footer or the header again.
-        if any(cell.strip() for cell in cells[width:]):
-            raise BinlocError(
-                f"line {line} has more cells than the header; if its commas are decimal, "
-                "separate the columns with semicolons"
-            )
+def _table(file: TextIO) -> tuple[Numbers, Numbers]:
+    header = find_header(file, find_columns)
+    if header is None:
+        raise BinlocError(
+            "no line names a time and an angle column, so their order and units are unknown. "
+            "Save it as UTF-8 CSV with the header time_s,head_deg (or time_ms, or head_rad)"
+        )
+    times, angles = map(Numbers, header.columns)
+    for line, cells in rows(file, header, times.column):
         time, angle = times.parse(cells, line), angles.parse(cells, line)
         if time is not None and angle is not None:
             times.values.append(time)
             angles.values.append(angle)
     if not times.values:
-        raise BinlocError(f"there are no readings below the header on line {header_line}")
+        raise BinlocError(f"there are no readings below the header on line {header.line}")
     return times, angles
-
-
-def _header(file: TextIO) -> tuple[int, str, int, tuple[Column, Column]]:
-    """Its line number, separator, number of cells and columns. Leaves `file` just after it."""
-    for number, line in enumerate(islice(file, _MOST_TITLE_LINES), 1):
-        for separator in "\t;|, ":
-            text = line.lstrip("# ").rstrip("\r\n").replace("\0", "?")  # Python 3.10 refuses NUL.
-            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
-            # Any sentence splits at its spaces, so there only names with units make a header.
-            if columns := find_columns(cells, need_units=separator == " "):
-                return number, separator, len(cells), columns
-    raise BinlocError(
-        "no line names a time and an angle column, so their order and units are unknown. "
-        "Save it as UTF-8 CSV with the header time_s,head_deg (or time_ms, or head_rad)"
-    )
 
 
 def _in_order(times: np.ndarray, angles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -155,14 +80,6 @@ def _in_order(times: np.ndarray, angles: np.ndarray) -> tuple[np.ndarray, np.nda
             "keep one run and one joint in a log, and give its times more digits"
         )
     return unique, angles[first]
-
-
-def _angle_unit(angle: _Numbers) -> float:
-    """If none is stated: a neck's radians stay small, and an encoder's counts pass 360."""
-    if not angle.column.unit and not 4 * np.pi < np.abs(angle.values).max() <= 360:
-        name = angle.column.name
-        raise BinlocError(f"the unit of {name!r} is ambiguous: name it head_deg or head_rad")
-    return angle.column.unit or DEGREE
 
 
 def _stamps(column: Column, times: np.ndarray, duration_s: float | None) -> np.ndarray:
