@@ -73,7 +73,7 @@ help:  ## This list
 
 setup: $(addprefix $(VENV)/.built/,audio_common_msgs vision_msgs tf2_msgs)
 
-setup-tests: setup $(addprefix $(VENV)/.built/,audio_utils_msgs typed_audio)
+setup-tests: setup $(addprefix $(VENV)/.built/,audio_utils_msgs hri_msgs typed_audio)
 
 setup-ubuntu: $(UBUNTUS:%=.ubuntu/%/setup.bash)
 

@@ -121,6 +121,7 @@ setup(
             "import-linter",
             "mypy==2.5.*",
             "playwright",
+            "pyannote.metrics",  # Not in test, which a robot installs beside numpy 1.
             "pyroomacoustics",
             "ruff==0.17.*",
             "setuptools<80",  # colcon calls `setup.py develop`.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from binloc_ros.core.tracking.settings import TrackerSettings
     from binloc_ros.core.tracking.tracker import Tracker
     from binloc_ros.core.turning.settings import TurnSettings
+    from binloc_ros.notebook import track
 
 __all__ = [
     "Attend",
@@ -37,6 +38,7 @@ __all__ = [
     "Tracker",
     "TrackerSettings",
     "TurnSettings",
+    "track",
 ]
 
 _HOMES = {
@@ -55,11 +57,14 @@ _HOMES = {
     "Tracker": "core.tracking.tracker",
     "TrackerSettings": "core.tracking.settings",
     "TurnSettings": "core.turning.settings",
+    "track": "notebook",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `binloc --help` does not wait for numba."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -5,6 +5,7 @@
   <arg name="policy" default="face" description="resolve, face, random or off"/>
   <arg name="split" default="false" description="true runs each node in a process of its own"/>
   <arg name="separate" default="false" description="true puts the speaker's own speech on the network, as speaker/audio"/>
+  <arg name="hri" default="" description="true publishes voices under /humans, as ROS4HRI has them"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
 
@@ -15,6 +16,7 @@
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
     <param name="launch.separate" value="$(var separate)" type="str"/>
+    <param name="launch.hri" value="$(var hri)" type="str"/>
   </node>
 
   <group if="$(var split)">
@@ -29,6 +31,7 @@
     <node unless="$(var separate)" pkg="binloc_ros" exec="tracker_node" namespace="$(var namespace)" output="screen"
           ros_args="--params-file $(var params)">
       <param name="launch.model" value="$(var model)" type="str"/>
+      <param name="launch.hri" value="$(var hri)" type="str"/>
     </node>
     <node unless="$(var separate)" pkg="binloc_ros" exec="head_controller_node" namespace="$(var namespace)" output="screen"
           ros_args="--params-file $(var params)">
@@ -41,6 +44,7 @@
       <param name="launch.model" value="$(var model)" type="str"/>
       <param name="launch.policy" value="$(var policy)" type="str"/>
       <param name="launch.separate" value="$(var separate)" type="str"/>
+      <param name="launch.hri" value="$(var hri)" type="str"/>
     </node>
   </group>
 </launch>

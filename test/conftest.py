@@ -21,9 +21,11 @@ AVAILABLE = {
     "data": bool(DATA),
     "gazebo": on_path("gz") and (bool(find_spec("gz")) or "ROS_DISTRO" in os.environ),
     "hosts": os.geteuid() == 0 and on_path("ip", "nft"),
+    "hri": bool(find_spec("hri_msgs")),
     "mysofa": Path("/usr/share/libmysofa/default.sofa").exists(),
     "other_audio": Path(sys.prefix, "typed_audio").is_dir(),
     "pulseaudio": on_path("pulseaudio", "paplay") and bool(find_library("portaudio")),
+    "pyannote": bool(find_spec("pyannote")),
     "ros": bool(find_spec("rclpy")),
     "torch": bool(find_spec("torch")),
 }

@@ -25,11 +25,13 @@ _UNIT_SUFFIXES = ("deg", "s", "db")
 _METAVARS = {int: "N", float: "X", str: "NAME"}
 
 
-def add_input_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
+def add_input_arguments(
+    parser: argparse.ArgumentParser, *, optional: bool = False, several: bool = False
+) -> None:
     """INPUT, and the options that say where in it the ears and the neck are."""
-    parser.add_argument(
-        "input", metavar="INPUT", nargs="?" if optional else None, help="an audio file or a bag"
-    )
+    text = "audio files, bags, or folders of them" if several else "an audio file or a bag"
+    nargs = "+" if several else "?" if optional else None
+    parser.add_argument("input", metavar="INPUT", nargs=nargs, help=text)
     group = parser.add_argument_group("input")
     group.add_argument(
         "--head-angles", metavar="CSV", help="the neck's log, with the columns time_s,head_deg"

@@ -23,6 +23,7 @@ COMMANDS = {
     "localise": "directions of speech in each chunk of a recording",
     "track": "talkers over time in a recording",
     "separate": "each talker's own speech from a recording",
+    "score": "angular error, F1 and diarisation error against your own labels",
     "listen": "talkers around a live microphone, on a compass",
     "watch": "what a running robot hears, and why its head does or does not turn",
     "simulate": "render a scene to audio, head angles and truth",
@@ -124,6 +125,16 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"binloc: {message} (see `{self.prog} --help`)\n")
 
 
+class _Version(argparse.Action):
+    """Looks the version up only when it is asked for, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from binloc_ros import __version__
+
+        print(f"binloc {__version__}")
+        parser.exit()
+
+
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """The arguments, among them the `command` and the function that will `run` it."""
     parser = _Parser(
@@ -131,6 +142,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         description="Hearing for a robot with two ears and a neck.",
         epilog="Angles are in degrees: 0 is ahead and left is positive.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(
         title="commands", dest="command", metavar="COMMAND", required=True
     )

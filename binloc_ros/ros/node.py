@@ -79,12 +79,16 @@ class BinlocNode(Node):
         return self._outputs[-1]
 
     def subscribe(
-        self, message_type: type, topic: str, callback: Callable[[Any], None], polled: bool = False
+        self,
+        message_type: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        polled: bool = False,
+        depth: int | None = None,
     ) -> Subscription:
         """A subscription that any publisher matches, and that drops its oldest when it is full."""
-        qos = QoSProfile(
-            depth=20 * DEPTH if polled else DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT
-        )
+        depth = depth or (20 * DEPTH if polled else DEPTH)
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         group = self._polled if polled else None
         return self.create_subscription(message_type, topic, callback, qos, callback_group=group)
 

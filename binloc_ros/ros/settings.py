@@ -77,6 +77,9 @@ class OutputSettings(Settings):
     )
     publish_tf: bool = setting(False, "Publish a TF frame for each talker (REP-155)", live=True)
     voice_prefix: str = setting("voice_", "What comes before the id in a talker's TF frame")
+    hri: bool = setting(
+        False, "Publish voices and their matches with faces under /humans (ROS4HRI; needs hri_msgs)"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -18,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.events import Attend, BasePose, Forget, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import Attend, BasePose, Faces, Forget, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.pipeline import Pipeline
@@ -75,6 +75,11 @@ class TrackerNode(BinlocNode):
         self._speaker, self._pose = self.advertise(PoseStamped, "speaker"), PoseStamped()
         self._markers, self._drawing = self.advertise(MarkerArray, "markers", 10), Markers()
         self._events = EventOutput(self)
+        self._humans = None
+        if self.settings[OutputSettings].hri:
+            from binloc_ros.ros.hri.humans import Humans
+
+            self._humans = Humans(self, self._tracker, self._to_faces)
         self._tf: Publisher | None = None
         self.joints = JointInput(self)
         self.joints.listeners.append(self._follow_neck)
@@ -92,8 +97,10 @@ class TrackerNode(BinlocNode):
 
     def report(self, report: Report) -> None:
         self._input.report(report)
-        if self._input.silent:  # Nobody should wait for the end of a turn that is no longer heard.
-            self._events.send(self._pipeline.turns.flush())
+        if self._input.silent:
+            self.stop()
+        if self._humans:
+            self._humans.report(report)
         self.joints.report(report)
         if self._audio_ns:
             self._own_voice.take()
@@ -122,6 +129,12 @@ class TrackerNode(BinlocNode):
             report.summary = f"talker {self._state.current} has the floor"
         else:
             report.summary = "nobody is speaking"
+
+    def stop(self) -> None:
+        """Nobody should wait for the end of a turn that is no longer heard."""
+        self._events.send(self._pipeline.turns.flush())
+        if self._humans:
+            self._humans.clear()
 
     def _start_separating(self, localiser: LocaliserNode | None) -> SpeechOutput:
         if localiser is None:
@@ -153,6 +166,8 @@ class TrackerNode(BinlocNode):
                 listener(state)
             self._publish(state)
         self._events.send(update.events)
+        if self._humans:
+            self._humans.push(update, self._placement(self.settings[OutputSettings]))
 
     def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
         self._pipeline.feed(HeadAngles(stamp_ns, angle))
@@ -173,16 +188,17 @@ class TrackerNode(BinlocNode):
         self._pipeline.feed(RobotSpeaking(self._audio_ns, speaking))
 
     def _see(self, message: PoseArray) -> None:
-        head_frame, output = self.settings[HeadSettings].head_frame, self.settings[OutputSettings]
-        base_yaw = yaw_of(self._base.pose.pose.orientation) if self._base else 0.0
         try:
-            if abs(stamp_of(message) - self._audio_ns) > OTHER_CLOCK_NS:
-                raise BinlocError("they are stamped on another clock than the audio")
-            faces = to_faces(message, head_frame, output, self._placement(output), base_yaw)
+            self._pipeline.feed(self._to_faces(message))
         except BinlocError as error:
             self._refusals["faces"] = f"faces refused: {error}"
-        else:
-            self._pipeline.feed(faces)
+
+    def _to_faces(self, message: PoseArray) -> Faces:
+        head_frame, output = self.settings[HeadSettings].head_frame, self.settings[OutputSettings]
+        base_yaw = yaw_of(self._base.pose.pose.orientation) if self._base else 0.0
+        if abs(stamp_of(message) - self._audio_ns) > OTHER_CLOCK_NS:
+            raise BinlocError("they are stamped on another clock than the audio")
+        return to_faces(message, head_frame, output, self._placement(output), base_yaw)
 
     def _attend(self, message: Int32) -> None:
         known = [talker.id for talker in self._state.talkers] if self._state else []
@@ -194,6 +210,8 @@ class TrackerNode(BinlocNode):
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._pipeline.feed(Forget(self._audio_ns))
         self._state = None
+        if self._humans:
+            self._humans.clear()
         response.success, response.message = True, "all talkers are forgotten"
         return response
 
