@@ -1,6 +1,7 @@
 """The page in a real Chromium."""
 
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -123,6 +124,17 @@ def test_it_says_when_it_is_stale_or_cut_off_and_comes_back_by_itself(page, moni
         shows(page, "#headline", "Talker 2: in front or behind?")
         shows(page, "#state", "Live")
         assert page.locator("#talkers li").count() == 1
+
+
+def test_a_connection_that_stalls_is_not_taken_for_live(page, server, monitor):
+    monitor.add_state(state(0, 0))
+    page.goto(server.url)
+    shows(page, "#state", "Live")
+    stalling = threading.Lock()
+    with stalling:
+        server._loop.call_soon_threadsafe(stalling.acquire)
+        shows(page, "#state", "Offline")
+    shows(page, "#state", "Live")
 
 
 def test_speech_is_fetched_only_on_request_and_is_played_in_order(page, server, monitor):

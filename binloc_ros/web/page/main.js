@@ -6,7 +6,7 @@ import { showFacts, showState, showTalkers } from "./panels.js";
 import { drawRoom } from "./room.js";
 import { keepConnected } from "./socket.js";
 
-const KEPT_S = 31;
+const KEPT_MOMENTS = 780;
 const LATE_S = 2; // Messages that are held up for longer are no longer live.
 const DELAY_S = 0.12; // The pictures trail the newest moment, so that they move evenly.
 const [FRAME_MS, IDLE_FRAME_MS] = [30, 500];
@@ -26,8 +26,7 @@ function receive(event, isFirst) {
   if (isFirst) [moments, facts, quickest_s] = [[], {}, Infinity];
   sent_s = message.sent_s;
   quickest_s = Math.min(quickest_s, clock_s() - sent_s);
-  moments.push(...message.moments);
-  while (moments.length && moments[0].time_s < moments.at(-1).time_s - KEPT_S) moments.shift();
+  moments = [...moments, ...message.moments].slice(-KEPT_MOMENTS);
   Object.assign(facts, message.facts);
   showFacts(message.facts, facts);
   offerSpeech(facts.separates);
