@@ -70,7 +70,7 @@ def _pipeline(args: argparse.Namespace, scene: "Scene") -> "Pipeline":
     from binloc_ros.api import Pipeline
     from binloc_ros.sim.loop import turning_for
 
-    return Pipeline(args.model, turning=turning_for(scene.neck, "face"))
+    return Pipeline(args.model, turning=turning_for(scene.neck, "face"), separate=True)
 
 
 def _show(
@@ -83,6 +83,7 @@ def _show(
     from binloc_ros.sim.loop import closed_loop
     from binloc_ros.sim.simulation import Simulation
 
+    monitor.separates = True
     controller, began_ns = pipeline.controller, None
     with Compass(monitor, quiet=args.json) as compass:
         is_paced = args.web is not None or (compass.is_live and not args.fast)

@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 
 from binloc_ros.cli import common, showing
+from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings
 
@@ -16,6 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--duration", metavar="S", type=float, default=float("inf"), help="stop after this long"
     )
     showing.add_web_argument(parser)
+    parser.add_argument(
+        "--separate", action="store_true", help="with --web, let the page play the speaker's speech"
+    )
     common.add_model_argument(parser)
     common.add_output_arguments(parser)
     microphone = ["device", "channels", "channel_count", "sample_rate"]
@@ -35,9 +39,13 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.display.status import CAPTURE, HEAD, Status
     from binloc_ros.io.microphone import Microphone
 
+    if args.separate and args.web is None:
+        raise BinlocError("--separate needs --web; `binloc separate` writes a recording's voices")
     with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
-        pipeline = common.passive_pipeline(args, microphone.sample_rate)
+        separator = "default" if args.separate else None
+        pipeline = common.passive_pipeline(args, microphone.sample_rate, separator)
         timeline, log, monitor = Timeline(0), FindingLog(), Monitor(microphone.name)
+        monitor.separates = args.separate
         working = Status(CAPTURE, "ok", f"{microphone.name} at {microphone.sample_rate} Hz")
         monitor.report(Status(HEAD, "ok", "it counts as still, since only ROS turns a neck"))
 

@@ -81,6 +81,8 @@ class Monitor:
         for event in update.events:
             if event.kind == "interruption":
                 self.add_interruption(event.id)
+        for speech in update.speaker:
+            self.add_speech(speech.samples)
         for state in update.states:
             self.add_state(state)
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
+from browsing import address_in, some_speech, with_socket
 from pulse import Pulse
 
 from binloc_ros.sim.bundled import demo_head, demo_speech
@@ -45,6 +46,20 @@ def test_a_live_talker_is_found_and_ctrl_c_draws_the_plot(tmp_path):
     assert np.sin(np.radians(bearings[-1])) == pytest.approx(np.sin(np.radians(-35)), abs=0.1)
     assert process.returncode == 0, err
     assert (tmp_path / "plot.png").exists()
+
+
+@pytest.mark.pulseaudio
+def test_with_separate_the_page_is_sent_the_live_speakers_speech():
+    with listening("--device", "pulse", "--web", "0", "--separate") as (pulse, process):
+        url = address_in(process.stderr)
+        pulse.play(SPEECH)
+        speech = with_socket(f"{url}/speech", some_speech)
+    assert 0.01 < speech.std() / SPEECH.std() < 10
+
+
+def test_speech_is_not_separated_for_nobody(binloc):
+    status, _, err = binloc("listen", "--separate")
+    assert status == 1 and "needs --web" in err
 
 
 @pytest.mark.pulseaudio

@@ -1,29 +1,22 @@
 """--web on the commands, and `watch` where there is no ROS."""
 
-import asyncio
-import re
 import signal
 import subprocess
 import sys
+from operator import itemgetter
 
-import aiohttp
 import pytest
+from browsing import address_in, moments_until, some_speech, with_socket
 
 
 def test_the_demo_writes_its_files_and_plays_to_the_page_from_the_start(tmp_path):
-    async def first_talker(url):
-        moments = []
-        async with aiohttp.ClientSession() as session, session.ws_connect(f"{url}/live") as live:
-            while not (moments and moments[-1]["talkers"]):
-                moments += (await live.receive_json())["moments"]
-        return moments
-
     command = [sys.executable, "-m", "binloc_ros", "demo", "--web", "0", "--out", tmp_path]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as demo:
         try:
-            url = next(filter(None, (re.search(r"http://\S+", line) for line in demo.stderr)))[0]
-            moments = asyncio.run(first_talker(url))
+            url = address_in(demo.stderr)
+            moments = with_socket(f"{url}/live", lambda x: moments_until(x, itemgetter("talkers")))
+            speech = with_socket(f"{url}/speech", some_speech)
             demo.send_signal(signal.SIGINT)
             assert demo.wait(60) == 0 and "Traceback" not in demo.stderr.read()
         finally:
@@ -31,6 +24,7 @@ def test_the_demo_writes_its_files_and_plays_to_the_page_from_the_start(tmp_path
     assert moments[0]["time_s"] == 0 and not moments[0]["talkers"]
     (talker, *_) = moments[-1]["talkers"]
     assert pytest.approx(135, abs=15) in (talker["azimuth_deg"], talker["mirror_deg"])
+    assert 1e-4 < speech.std() < 0.2
     assert (tmp_path / "demo.png").exists() and (tmp_path / "audio.wav").exists()
 
 

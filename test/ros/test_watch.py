@@ -6,6 +6,7 @@ from array import array
 import numpy as np
 import pytest
 from audio_common_msgs.msg import AudioDataStamped
+from browsing import address_in, some_speech, with_socket
 from diagnostic_msgs.msg import DiagnosticArray
 from launching import Run, launch
 from made_up import state, talker
@@ -39,8 +40,9 @@ def detections(*arguments):
 
 
 def test_it_tells_what_a_running_robot_hears_and_leaves_the_graph_as_it_is(probe, scene_file):
+    options = {"namespace": "left", "scene": scene_file(50), "policy": "off", "separate": "true"}
     with (
-        launch("sim.launch.xml", namespace="left", scene=scene_file(50), policy="off") as robot,
+        launch("sim.launch.xml", **options) as robot,
         Run([[*WATCH, "--namespace", "left/", "--web", "0"]]) as watch,
     ):
         for text in "Open http://localhost:", " s  talker 0 is", "Ears: left -", "policy is off":
@@ -52,6 +54,8 @@ def test_it_tells_what_a_running_robot_hears_and_leaves_the_graph_as_it_is(probe
         probe.wait_until(lambda: dict(subscribed(*node)).keys() == topics)
         published = probe.node.get_publisher_names_and_types_by_node(*node)
         assert dict(published).keys() <= {"/parameter_events"}  # rclpy's own.
+        url = address_in([watch.output])
+        assert 1e-4 < with_socket(f"{url}/speech", some_speech).std() < 0.5
         robot.interrupt()
         watch.wait_for_output("Stale: no more talkers come from /left")
         watch.interrupt(within_s=30)

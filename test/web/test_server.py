@@ -1,12 +1,11 @@
 """The server sends to its own page on loopback, takes nothing in, and holds nobody up."""
 
-import asyncio
 from http.client import HTTPConnection
 from pathlib import Path
 
-import aiohttp
 import numpy as np
 import pytest
+from browsing import moments_until, with_socket
 from made_up import frames_from_ahead, state, talker
 
 from binloc_ros.core.errors import BinlocError
@@ -30,20 +29,8 @@ def ask(server, path, method="GET", **headers):
     return response
 
 
-def with_socket(server, path, use):
-    async def run():
-        url = f"http://127.0.0.1:{server.port}{path}"
-        async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
-            return await use(socket)
-
-    return asyncio.run(run())
-
-
-async def moments_until(socket, time_s):
-    moments = []
-    while not (moments and moments[-1]["time_s"] == time_s):
-        moments += (await socket.receive_json())["moments"]
-    return moments
+def at(time_s):
+    return lambda moment: moment["time_s"] == time_s
 
 
 def test_it_listens_on_loopback_alone(server):
@@ -83,13 +70,13 @@ def test_a_newcomer_gets_the_last_half_minute_and_then_each_moment_once(server, 
         monitor.add_state(state(step, 0))
 
     async def use(socket):
-        earlier = await moments_until(socket, 39.96)
+        earlier = await moments_until(socket, at(39.96))
         await socket.send_str('{"policy": "face"}')
         monitor.add_frames(frames_from_ahead(np.array([40 * 10**9])))
         monitor.add_state(state(1000, 90, talker(30, side_open=True)))
-        return earlier, await moments_until(socket, 40)
+        return earlier, await moments_until(socket, at(40))
 
-    earlier, (moment,) = with_socket(server, "/live", use)
+    earlier, (moment,) = with_socket(f"{server.url}/live", use)
     assert len(earlier) == KEPT_MOMENTS
     assert (moment["head_deg"], moment["current"], moment["heard"][54]) == (90, 7, 1000)
     assert (moment["talkers"][0]["azimuth_deg"], moment["talkers"][0]["mirror_deg"]) == (30, 150)
@@ -98,11 +85,12 @@ def test_a_newcomer_gets_the_last_half_minute_and_then_each_moment_once(server, 
 def test_viewers_who_stop_reading_hold_up_neither_hearing_nor_others_nor_the_end(monitor):
     with Server(monitor, 0) as server:
         stuck = [ask(server, path, **UPGRADE) for path in ("/speech", "/live")]
-        with_socket(server, "/live", lambda socket: socket.receive())
+        with_socket(f"{server.url}/live", lambda socket: socket.receive())
         assert len(monitor.listeners) == 1
         for step in range(251):
             monitor.add_speech(np.zeros(100_000, np.float32))  # Far more than a socket holds.
             monitor.add_state(state(step, 0))
-        assert len(with_socket(server, "/live", lambda socket: moments_until(socket, 10))) == 251
+        moments = with_socket(f"{server.url}/live", lambda socket: moments_until(socket, at(10)))
+        assert len(moments) == 251
     assert [response.status for response in stuck] == [101, 101]
     assert monitor.listeners == monitor.watchers == ()
