@@ -30,7 +30,6 @@ function receive(event, isFirst) {
   Object.assign(facts, message.facts);
   showFacts(message.facts, facts);
   offerSpeech(facts.separates);
-  showTalkers(moments.at(-1));
   sayHowFresh();
 }
 
@@ -51,10 +50,11 @@ function draw(now_ms) {
   const newest_s = moments.at(-1)?.time_s ?? 0;
   if (now_ms - drawn_ms < (shown_s === newest_s ? IDLE_FRAME_MS : FRAME_MS)) return;
   const elapsed_s = (now_ms - drawn_ms) / 1000;
-  const behind_s = Math.max(newest_s - DELAY_S - shown_s - elapsed_s, 0);
+  const behind_s = newest_s - DELAY_S - shown_s - elapsed_s;
   shown_s = Math.min(shown_s + elapsed_s + (behind_s > 1 ? 1 : 0.1) * behind_s, newest_s);
   drawn_ms = now_ms;
   const past = moments.filter((moment) => moment.time_s <= shown_s);
+  showTalkers(past.at(-1));
   drawRoom(past, facts.truth_deg ?? []);
   drawDirections(past, shown_s);
   drawTurns(past, shown_s);
