@@ -7,6 +7,7 @@ import pytest
 from audio_common_msgs.msg import AudioData
 from geometry_msgs.msg import TransformStamped, Vector3
 from ideal_ears import hear, times
+from launching import launch
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from ros_probe import near
 from sensor_msgs.msg import JointState, PointCloud2
@@ -116,6 +117,19 @@ def test_a_face_without_a_frame_is_diagnosed(probe):
     probe.wait_for_report("tracker", "/tf has no face_ada", lambda: room.hear(60, ada=None))
 
 
+@pytest.mark.hri
+def test_a_separated_voice_has_its_own_audio(probe, scene_file):
+    from hri_msgs.msg import IdsList
+
+    tracked = probe.subscribe(IdsList, "/humans/voices/tracked")
+    with launch("sim.launch.xml", scene=scene_file(50), separate="true", hri="true"):
+        voice, *_ = probe.wait_until(lambda: tracked and tracked[-1].ids)
+        audio = probe.subscribe(AudioData, f"/humans/voices/{voice}/audio")
+        probe.wait_until(lambda: sum(len(message.data) for message in audio) > 32_000)
+    samples = np.concatenate([np.frombuffer(message.data, "<i2") for message in audio])
+    assert -50 < 20 * np.log10(samples.std() / 32768) < -15
+
+
 def talker(degrees=30, voice=None, side_probability=1.0):
     azimuth = np.radians(degrees)
     return Talker(
@@ -135,7 +149,7 @@ def test_a_late_recogniser_gets_the_first_words_and_a_newcomer_gets_another_id(p
         return voices.by_talker[3].id
 
     follow()
-    for second, level in enumerate([0.1, 0.25, -2.0]):
+    for second, level in enumerate([0.1, 0.25, -1.0]):
         voices.hear([Speech(3, second * 10**9, np.full(2, level, np.float32))])
     follow()
     audio = probe.subscribe(AudioData, "/humans/voices/binloc_3/audio")

@@ -4,21 +4,19 @@ from array import array
 from collections import Counter, deque
 from collections.abc import Iterable
 
-import numpy as np
 from audio_common_msgs.msg import AudioData
 from hri_msgs.msg import IdsList
 from rclpy.publisher import Publisher
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from binloc_ros.core.speech import Speech
 from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.ros.audio_output import LATCHED
 from binloc_ros.ros.detections import Placement, to_voice_frames
 from binloc_ros.ros.messages import to_header
 from binloc_ros.ros.node import DEPTH, BinlocNode
 
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _BACKLOG_NS = 2 * 10**9
 
 
@@ -28,7 +26,7 @@ class Voice:
     def __init__(self, node: BinlocNode, id: str, talker: Talker) -> None:
         self.id, self.talker, self.person = id, talker, talker.voice
         self._node, self._topic = node, f"/humans/voices/{id}"
-        self._flag = node.create_publisher(Bool, f"{self._topic}/is_speaking", _LATCHED)
+        self._flag = node.create_publisher(Bool, f"{self._topic}/is_speaking", LATCHED)
         self._told: tuple[bool, int] | None = None
         self._audio: Publisher | None = None
         self._backlog: deque[Speech] = deque()
@@ -60,10 +58,9 @@ class Voice:
 
     def _send_audio(self) -> None:
         if self._backlog and self._audio and self._audio.get_subscription_count():
-            samples = np.concatenate([speech.samples for speech in self._backlog])
+            data = b"".join(speech.pcm() for speech in self._backlog)
             self._backlog.clear()
-            pcm = np.rint(32767 * samples.clip(-1, 1)).astype("<i2")
-            self._audio.publish(AudioData(data=array("B", pcm.tobytes())))
+            self._audio.publish(AudioData(data=array("B", data)))
 
 
 class Voices:
@@ -73,7 +70,7 @@ class Voices:
         self._node = node
         # An id is part of a topic's name, so it cannot start with a digit.
         self._prefix = node.get_namespace().strip("/").replace("/", "_") or "binloc"
-        self._tracked = node.advertise(IdsList, "/humans/voices/tracked", _LATCHED)
+        self._tracked = node.advertise(IdsList, "/humans/voices/tracked", LATCHED)
         self._tf = node.advertise(TFMessage, "/tf")
         self._uses: Counter[int] = Counter()
         self.by_talker: dict[int, Voice] = {}
