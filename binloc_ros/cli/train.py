@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--ear-spacing",
         metavar="METRES",
         type=float,
-        help="adapt to a head with no measurements, from 0.06 to 0.25 between its microphones",
+        help="start from this distance between the microphones, 0.04 to 0.25, with a head or bare",
     )
     head.add_argument(
         "--heads", metavar="DIR", type=Path, help="train for any head, on a folder of SOFA files"

@@ -26,7 +26,7 @@ from binloc_ros.training.network.sounds import Sounds
 from binloc_ros.training.run import Run
 from binloc_ros.training.settings import ADAPTING_STEPS, TRAINING_STEPS, TrainingSettings
 
-EAR_SPACINGS_M = (0.06, 0.25)
+EAR_SPACINGS_M = (0.04, 0.25)
 _MOST_RECORDINGS = 1000
 """The paper's mixtures need few. Of a larger corpus, this many files are read, evenly spread."""
 _LONGEST_RECORDING = 20 * 16_000
@@ -68,7 +68,7 @@ class Recipe:
         return self._recorded(model, steps=steps, **record)
 
     def for_ear_spacing(self, metres: float) -> TrainedModel:
-        """A model for a round head whose microphones are this far apart."""
+        """A model for microphones this far apart. A network learns what lies between them."""
         least, most = EAR_SPACINGS_M
         if not least <= metres <= most:
             guess = [metres / per for per in (100, 1000) if least <= metres / per <= most]

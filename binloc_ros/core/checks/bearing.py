@@ -31,5 +31,6 @@ def bearing_fault(frames: Frames, expected: np.ndarray) -> Iterator[Finding]:
     yield Finding(
         "bearing",
         f"The talker is heard at {heard_deg:.0f} degrees from the nose, not at {true_deg:.0f}. "
-        f"If they stood there, most likely {cause}. binloc calibrate mends that.",
+        f"If they stood there, most likely {cause}. The robot learns the size of its head as it "
+        "listens, and binloc calibrate mends all of these.",
     )

@@ -89,7 +89,7 @@ def _examine(
 def _frames(take: Take, model: TrainedModel, ears: EarSettings) -> Frames:
     """Stamped on the audio's own clock."""
     hearing = replace(model, ears=replace(ears, latency_s=0.0))
-    return Localiser(hearing, take.sample_rate).push(take.samples)
+    return Localiser(hearing, take.sample_rate, learn=False).push(take.samples)
 
 
 def _unjudged(curve: LagCurve, wrong_side: bool | None) -> Iterator[str]:

@@ -37,6 +37,7 @@ class Chunk:
 class Chunker:
     """Cuts a stream into chunks and starts `localiser` afresh for each.
 
+    It keeps only what it has learnt of the head.
     With `talkers` None the model counts them. Without head angles the head is still, at 0.
     """
 

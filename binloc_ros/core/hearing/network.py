@@ -14,6 +14,7 @@ from binloc_ros.core.hearing.spectra import Spectra
 from binloc_ros.core.hearing.spectral_cues import STRIDE, SpectralCues
 from binloc_ros.core.hearing.votes import BINS, LANES, LATERAL_COUNT, LATERALS, expected_cues
 from binloc_ros.core.kernels import kernel
+from binloc_ros.core.own_head.survey import Survey
 
 if TYPE_CHECKING:
     from binloc_ros.core.head import Head
@@ -96,6 +97,11 @@ class NetworkListener:
             stage.reset()
         self._standing = np.zeros((2, LATERAL_COUNT), np.float32)
         self._standing[0] = _NOBODY
+
+    def use(self, model: NetworkModel, survey: Survey) -> None:
+        """Go on with the head of `model`, which has the same weights, and add to `survey`."""
+        self._cues.expect(model.expected, familiar=model.familiar)
+        self._side_trust, self._cues.survey = model.side_trust, survey
 
     def push(self, hops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Probability, activity and count for each hop."""

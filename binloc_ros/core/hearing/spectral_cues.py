@@ -11,6 +11,7 @@ import numpy as np
 from binloc_ros.core.hearing import votes as voting
 from binloc_ros.core.hearing.votes import BINS, LANES, VOTE_BANDS, VOTES
 from binloc_ros.core.kernels import Record, aligned_zeros, kernel, subroutine
+from binloc_ros.core.own_head import survey as surveying
 
 STRIDE = 2
 """Frames in one step of the network."""
@@ -30,6 +31,7 @@ _RECENT_RATE, _USUAL_RATE, _SMOOTHING_RATE = 0.35, 0.01, 0.16
 _DYNAMIC_RANGE = 1e-6
 """Bins this far below the frame's mean power hold leakage, not sound."""
 _SILENCE = 1e-20
+_NO_TALLY = np.zeros((0, 0, BINS), np.float32)
 
 _SPECTRUM = np.dtype(
     [  # A row of bins for each thing that is known of the latest frame.
@@ -44,6 +46,7 @@ _SPECTRUM = np.dtype(
         ("advance", "f4", (2, BINS)),  # How far the phase moved from the frame before.
         ("cues", "f4", (_CUE_COUNT, BINS)),
         ("ballot", voting.BALLOT),
+        ("running", surveying.RUNNING),
     ]
 )
 
@@ -65,9 +68,16 @@ class SpectralCues:
     """
 
     def __init__(self, expected: np.ndarray, *, familiar: bool) -> None:
+        self.survey: surveying.Survey | None = None
+        """If there is one, each frame is added to it."""
         self._expected = expected
         self._binaural = float(familiar)
         self.reset()
+
+    def expect(self, expected: np.ndarray, *, familiar: bool) -> None:
+        """Go on with another head."""
+        self._latest["ballot"]["expected"] = self._expected = expected
+        self._binaural = float(familiar)
 
     def reset(self) -> None:
         """Forget all frames so far."""
@@ -83,7 +93,11 @@ class SpectralCues:
             np.empty(steps * BANDS * BAND_INPUTS, np.float32),
             np.empty((steps, VOTES + VOTE_BANDS, LANES), np.float32),
         )
-        _describe(spectra, self._binaural, self.frames, self._latest, *cues)
+        tally, surveyed = _NO_TALLY, 0
+        if survey := self.survey:
+            tally, surveyed = survey.tally, survey.frames
+            survey.frames += len(spectra)
+        _describe(spectra, self._binaural, self.frames, self._latest, *cues, tally, surveyed)
         self.frames += len(spectra)
         return cues
 
@@ -91,7 +105,7 @@ class SpectralCues:
 @kernel
 def _describe(
     spectra: np.ndarray, binaural: float, heard: int, latest: np.ndarray, bands: np.ndarray,
-    votes: np.ndarray,
+    votes: np.ndarray, tally: np.ndarray, surveyed: int,
 ) -> None:  # fmt: skip
     """The frames that follow `heard` others, the last of which is `latest`."""
     now, step = latest[0], 0
@@ -104,6 +118,11 @@ def _describe(
         _compare_ears(now, floor, np.float32(binaural))
         _follow_tones(now)
         voting.cast(now.ballot)
+        if len(tally):
+            surveying.add(now.running, now.level, now.ballot.between, heard + frame)
+            slices, rest = divmod(surveyed + frame + 1, surveying.SLICE_FRAMES)
+            if not rest:
+                surveying.end_slice(now.running, tally[slices - 1])
         if (heard + frame + 1) % STRIDE == 0:
             voting.count(now.ballot, votes[step])
             for band in range(BANDS):

@@ -27,9 +27,9 @@ For each band: votes at onsets, the level difference and the level."""
 
 LANES = 40
 """`LATERAL_COUNT`, rounded up to whole vector registers."""
-_HERTZ = np.arange(1, BINS + 1) * SAMPLE_RATE / FRAME_SAMPLES
-_PHASE_SHARPNESS = np.clip(2500 / _HERTZ, 1.2, 8).astype(np.float32)
-_LEVEL_SHARPNESS = np.sqrt(np.clip(1500 / _HERTZ, 0.5, 1.5)).astype(np.float32)
+HERTZ = np.arange(1, BINS + 1) * SAMPLE_RATE / FRAME_SAMPLES
+_PHASE_SHARPNESS = np.clip(2500 / HERTZ, 1.2, 8).astype(np.float32)
+_LEVEL_SHARPNESS = np.sqrt(np.clip(1500 / HERTZ, 0.5, 1.5)).astype(np.float32)
 _WIDTHS = np.concatenate([np.diff(BAND_EDGES), np.diff(BAND_EDGES[::2])])
 _SCALE = np.repeat(_WIDTHS**-0.75, LANES).astype(np.float32)
 _OUTWARD = np.tile(np.resize(np.tanh(4 * LATERALS), LANES), len(_WIDTHS)).astype(np.float32)

@@ -45,7 +45,8 @@ def score(
     Without a `source`, the truth is where the nose was found to be, however it is mounted.
     """
     ears = replace(model.ears, latency_s=0.0)
-    frames = Localiser(replace(model, ears=ears), sweep.take.sample_rate).push(sweep.take.samples)
+    localiser = Localiser(replace(model, ears=ears), sweep.take.sample_rate, learn=False)
+    frames = localiser.push(sweep.take.samples)
     time_s = frames.stamp_ns / 1e9
     if source is None:
         source = facing + np.radians(ears.mount_deg - sweep.ears.mount_deg)
