@@ -9,7 +9,7 @@ from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, Robo
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing import localiser as core
 from binloc_ros.core.hearing.front_end import Hops
-from binloc_ros.core.hearing.localiser import TrainedModel
+from binloc_ros.core.hearing.localiser import HeadTable, TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
@@ -25,7 +25,7 @@ class Localiser(core.Localiser):
     """Two ears' samples in, an azimuth posterior for every 10 ms out.
 
     `model` is "default", "gmm", the path of a model file, or a model that is already loaded.
-    `sample_rate` is from 8000 to 192000 Hz.
+    `sample_rate` is from 8000 to 192000 Hz. Unless `learn` is false, it learns the head's size.
     """
 
     def __init__(
@@ -33,8 +33,9 @@ class Localiser(core.Localiser):
         model: str | Path | TrainedModel = "default",
         sample_rate: float = 16_000,
         ears: EarSettings | None = None,
+        learn: bool = True,
     ) -> None:
-        super().__init__(load_model(model), sample_rate, ears)
+        super().__init__(load_model(model), sample_rate, ears, learn)
         self._log = FindingLog()
 
     def hear(self, hops: Hops) -> Frames:
@@ -69,7 +70,7 @@ class Pipeline(pipeline.Pipeline):
         super().__init__(*stages, separator=separator_for(hearing.model) if separate else None)
         self._log = FindingLog()
 
-    def feed(self, event: Event | Hops | Frames | TrackState) -> Update:
+    def feed(self, event: Event | Hops | HeadTable | Frames | TrackState) -> Update:
         update = super().feed(event)
         if update.findings:
             self._log.add(update.findings)

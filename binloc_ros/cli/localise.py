@@ -1,4 +1,4 @@
-"""`binloc localise`: the directions of speech in each chunk, from that chunk's audio alone."""
+"""`binloc localise`: the directions of speech in each chunk, with no memory of earlier talkers."""
 
 import argparse
 import sys

@@ -16,7 +16,9 @@ from binloc_ros.core.events import (
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.hearing.front_end import Hops
-from binloc_ros.core.hearing.localiser import Localiser
+from binloc_ros.core.hearing.localiser import HeadTable, Localiser
+from binloc_ros.core.tracking.body import Body
+from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.controller import HeadController
@@ -44,8 +46,12 @@ class Pipeline:
         if controller and separator:
             controller.separating = True
         self._body = tracker.body if tracker else chunker.body if chunker else None
+        self._learner = localiser.learner if localiser else None
+        if localiser and localiser.learner:  # Turns teach it the size of the head.
+            self._body = self._body or Body(TrackerSettings(), localiser.ears)
+            localiser.learner.body = self._body
 
-    def feed(self, event: Event | Hops | Frames | TrackState) -> Update:
+    def feed(self, event: Event | Hops | HeadTable | Frames | TrackState) -> Update:
         """Take one event, and give what it completes."""
         update, body = Update(), self._body
         if isinstance(event, AudioBlock):
@@ -62,6 +68,8 @@ class Pipeline:
         elif isinstance(event, RobotSpeaking):
             if body:
                 body.voice.push(event.stamp_ns, event.speaking)
+            if self._learner:
+                self._learner.voice.push(event.stamp_ns, event.speaking)
         elif isinstance(event, Faces | Attend | Forget):
             if self.tracker:
                 self.tracker.expect(event)
@@ -71,6 +79,9 @@ class Pipeline:
         elif isinstance(event, Hops):
             if self.separator:
                 self.separator.hear(event)
+        elif isinstance(event, HeadTable):
+            if self.separator:
+                self.separator.expect(event)
         elif isinstance(event, Frames):
             self._track(event, update)
         elif isinstance(event, TrackState):
@@ -91,7 +102,10 @@ class Pipeline:
                 update.findings += self.chunker.body.voice.findings
             else:
                 # Where does speech come from, as seen from the nose?
-                self._track(self.localiser.hear(hops), update)
+                frames = self.localiser.hear(hops)
+                for table in self.localiser.tables:  # It has learnt more of its head.
+                    self.feed(table)
+                self._track(frames, update)
 
     def _track(self, frames: Frames, update: Update) -> None:
         update.frames = frames

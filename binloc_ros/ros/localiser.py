@@ -6,10 +6,10 @@ from typing import Any
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.events import AudioBlock
+from binloc_ros.core.events import AudioBlock, Event
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
 from binloc_ros.core.hearing.front_end import Hops
-from binloc_ros.core.hearing.localiser import Localiser
+from binloc_ros.core.hearing.localiser import HeadTable, Localiser
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.levels import ear_levels_db
 from binloc_ros.core.pipeline import Pipeline
@@ -17,6 +17,7 @@ from binloc_ros.io.models import load_model
 from binloc_ros.io.pcm import AudioPacket
 from binloc_ros.ros.audio_input import AudioInput
 from binloc_ros.ros.audio_source import AudioSource
+from binloc_ros.ros.body_input import BodyInput
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.messages import to_cloud
 from binloc_ros.ros.node import BinlocNode
@@ -44,8 +45,8 @@ class LocaliserNode(BinlocNode):
     def __init__(self, source: AudioSource | None = None, **options: Any) -> None:
         super().__init__("localiser", **options)
         self.listeners: list[Callable[[Frames], None]] = []
-        self.audio_listeners: list[Callable[[Hops], object]] = []
-        """They get the corrected audio, before `listeners` get its frames."""
+        self.audio_listeners: list[Callable[[Hops | HeadTable], object]] = []
+        """They get the corrected audio and the head's tables, before `listeners` get its frames."""
         self._model = load_model(self.settings[HeadSettings].model)
         self._ears = given_ears(self)
         self.get_logger().info("starting; the first start on a machine compiles for some seconds")
@@ -54,11 +55,23 @@ class LocaliserNode(BinlocNode):
         self._latest: AudioPacket | None = None
         self._latency_ns = 0
         self._posterior = self.advertise(PointCloud2, "posterior")
+        self._body: BodyInput | None = None
         self._input = AudioInput(self, source, self._hear)
+
+    def feel(self, event: Event) -> None:
+        """Take a reading of the neck, the base or the robot's voice, to learn the head by."""
+        self._pipeline.feed(event)
 
     def report(self, report: Report) -> None:
         self._input.report(report)
         report.summary = "localising"
+        if head := self._localiser.head:
+            report.values.update(
+                head_width_mm=round(1000 * head.width_m),
+                head_kind=head.kind,
+                head_doubt=f"{head.doubt:.2f}",
+                head_turns_used=head.turns,
+            )
         packet, self._latest = self._latest, None
         if packet is None:
             report.summary = "waiting for audio"
@@ -73,7 +86,8 @@ class LocaliserNode(BinlocNode):
         report.add(self._findings)
 
     def _prepare(self, sample_rate: int) -> None:
-        self._pipeline = Pipeline(Localiser(self._model, sample_rate, self._ears))
+        self._localiser = Localiser(self._model, sample_rate, self._ears)
+        self._pipeline = Pipeline(self._localiser)
         self._sample_rate = sample_rate
         self._waiting: Frames | None = None
         self._findings: tuple[Finding, ...] = ()
@@ -83,11 +97,16 @@ class LocaliserNode(BinlocNode):
             return
         if packet.sample_rate != self._sample_rate:
             self._prepare(packet.sample_rate)
+        if self._localiser.learner and not self.listeners:  # No tracker passes readings on.
+            self._body = self._body or BodyInput(self, self.feel)
+            self._body.take(packet.stamp_ns)
         update = self._pipeline.feed(AudioBlock(packet.stamp_ns, packet.samples))
         self._findings = update.findings
         if update.hops:
             for listener in self.audio_listeners:
                 listener(update.hops)
+                for table in self._localiser.tables:
+                    listener(table)
         if len(update.frames):
             self._gather(update.frames)
         if self._latest is None:  # Once for each report is enough.

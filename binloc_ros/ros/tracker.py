@@ -18,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.checks.finding import Finding
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.events import Attend, BasePose, Faces, Forget, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import Attend, BasePose, Event, Faces, Forget, HeadAngles, RobotSpeaking
 from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.pipeline import Pipeline
@@ -63,6 +63,7 @@ class TrackerNode(BinlocNode):
         self._pipeline = Pipeline(tracker=self._tracker)
         self.separates = self.settings[SpeechSettings].separate
         self._speech = self._start_separating(localiser) if self.separates else None
+        self._localiser = localiser
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
         self._base: Odometry | None = None
@@ -169,8 +170,13 @@ class TrackerNode(BinlocNode):
         if self._humans:
             self._humans.push(update, self._placement(self.settings[OutputSettings]))
 
+    def _feel(self, event: Event) -> None:
+        self._pipeline.feed(event)
+        if self._localiser:
+            self._localiser.feel(event)
+
     def _follow_neck(self, stamp_ns: np.ndarray, angle: np.ndarray) -> None:
-        self._pipeline.feed(HeadAngles(stamp_ns, angle))
+        self._feel(HeadAngles(stamp_ns, angle))
 
     def _follow_base(self, message: Odometry) -> None:
         self._odometry_pulse.beat()
@@ -181,11 +187,11 @@ class TrackerNode(BinlocNode):
         elif math.isfinite(yaw + pose.position.x + pose.position.y + pose.position.z):
             self._base = message
             head = self._placement(self.settings[OutputSettings])
-            self._pipeline.feed(BasePose(stamp_ns, yaw, head.x, head.y))
+            self._feel(BasePose(stamp_ns, yaw, head.x, head.y))
 
     def _follow_voice(self, speaking: bool) -> None:
         """A Bool has no stamp, so it counts from the audio that it is read with."""
-        self._pipeline.feed(RobotSpeaking(self._audio_ns, speaking))
+        self._feel(RobotSpeaking(self._audio_ns, speaking))
 
     def _see(self, message: PoseArray) -> None:
         try:

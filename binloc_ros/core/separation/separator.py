@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binloc_ros.core.hearing.front_end import Hops
+from binloc_ros.core.hearing.localiser import HeadTable
 from binloc_ros.core.separation.history import History
 from binloc_ros.core.separation.network import Forward, SeparatorModel
 from binloc_ros.core.separation.speaker import BACKLOG, Speaker
@@ -42,11 +43,14 @@ class Separator:
 
     def __init__(self, model: SeparatorModel, expected: np.ndarray) -> None:
         self._model, self._table = model, steering_table(expected)
+        self._coming: deque[HeadTable] = deque()
         self.reset()
         self._compile()
 
     def reset(self) -> None:
         """Forget all audio and talkers."""
+        while self._coming:
+            self._table = steering_table(self._coming.popleft().expected)
         self._history, self._speaker = History(), Speaker()
         self._streams: dict[int, Stream] = {}
         self._heads: deque[float] = deque(maxlen=_FIRST_WORD)
@@ -60,6 +64,10 @@ class Separator:
         if len(hops.stamp_ns):
             self._history.forget(self._frames - _FIRST_WORD - BACKLOG)
             self._history.push(hops.stamp_ns, hops.samples)
+
+    def expect(self, table: HeadTable) -> None:
+        """Steer by another table, once the states have reached its stamp."""
+        self._coming.append(table)
 
     def push(self, states: Iterable[TrackState]) -> Separated:
         """The audio up to 30 ms before the stamp of the last of these."""
@@ -86,6 +94,9 @@ class Separator:
         last = None
         for state in states:
             if (frames := self._history.frames_until(state.stamp_ns)) and frames > self._frames:
+                while self._coming and self._coming[0].stamp_ns <= state.stamp_ns:
+                    self._left_over = self._run()
+                    self._table = steering_table(self._coming.popleft().expected)
                 self._plan(last := state, frames)
         return last
 
