@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.checks.segment import WIDEST_ITD_S, Segment, band, delay_factor
+from binloc_ros.core.checks.segment import FREQUENCIES, WIDEST_ITD_S, Segment, band, delay_factor
 from binloc_ros.core.checks.two_ears import is_copy, is_dead
 from binloc_ros.core.hearing.settings import EarSettings
 
@@ -24,6 +24,8 @@ _COPY_BAND = band(500, 3750)
 _COPY_PHASE = np.radians(0.6)
 """Of 65 measured heads that face a source with no room, the most symmetric has 1.6 degrees."""
 _COPY_LAG_S = 100e-6
+_COPY_SKEW_S = 0.6e-6
+"""With no room, microphones 4 cm apart have this lag for a source 0.3 degrees off the nose."""
 _SURELY_INVERTED, _MAYBE_INVERTED = 1.6, 0.6
 """Evidence above the bass. Sound ears whose bass is out of phase reach 1.5 in a poor room."""
 _FAINTEST = 0.05
@@ -31,11 +33,14 @@ _FAINTEST = 0.05
 _OVER_AN_ECHO = 3.0
 """Beside a hard wall, the echo matches up to 2.6 times as well as the direct sound."""
 _ADULT_ITD_S = 0.0007
+_SAME_LAG_S = 100e-6
 _GAIN_TOLERANCE_DB = 3.7
 _NEAR_TALKER_DB = 10.5
 """What a talker 25 cm away at the side adds to the near ear's bass, with a fifth to spare."""
 _SIDE_LEVEL_DB = 1.5
 """How much louder the near ear is in the bass, for a distant talker at the side."""
+_SHADOWS_DB = ((band(350, 1400), 6.0), (band(1400, 3750), 12.0))
+"""The same in the higher bands, on a solid head."""
 _DUPLICATED = Finding(
     "duplicated",
     "Both channels are copies of one mono signal, so there can be no bearing. "
@@ -94,7 +99,10 @@ def _is_one_microphone(clear: Sequence[Segment], ears: EarSettings) -> bool:
     left, right, cross = np.sum([(each.left, each.right, each.cross) for each in clear], 0)
     coherent = (np.abs(cross) ** 2 > 0.8 * (left * right).real)[_COPY_BAND]
     phase = np.angle(cross / delay_factor(ears.right_delay_s))[_COPY_BAND][coherent]
-    return bool(coherent.mean() > 0.25 and np.median(np.abs(np.sin(phase))) < _COPY_PHASE)
+    if coherent.mean() <= 0.25 or np.median(np.abs(np.sin(phase))) >= _COPY_PHASE:
+        return False
+    skew_s = np.median(np.tan(phase) / (2 * np.pi * FREQUENCIES[_COPY_BAND][coherent]))
+    return bool(abs(skew_s) < _COPY_SKEW_S)
 
 
 def _clipping(segments: Sequence[Segment]) -> Iterator[Finding]:
@@ -159,9 +167,22 @@ def _gain(clear: Sequence[Segment], ears: EarSettings) -> Iterator[Finding]:
     excess = median(x.bass_level_db - _SIDE_LEVEL_DB * y for x, y in zip(ahead, side, strict=True))
     toward_louder = median(side) * np.sign(excess)
     # Room modes favour either ear by up to a decibel more for a talker at the side.
-    if abs(excess) > max(_GAIN_TOLERANCE_DB + toward_louder**2, _NEAR_TALKER_DB * toward_louder):
+    least_db = max(_GAIN_TOLERANCE_DB + toward_louder**2, _NEAR_TALKER_DB * toward_louder)
+    if abs(excess) > least_db and _is_in_every_band(ahead, np.sign(excess)):
         yield Finding.cured_by(
             "gain",
             f"The {_SIDES[excess > 0]} ear is about {abs(excess):.0f} dB quieter than the other.",
             right_gain_db=float(np.clip(round(ears.right_gain_db + excess), -30, 30)),
         )
+
+
+def _is_in_every_band(segments: Sequence[Segment], louder: float) -> bool:
+    """A gain is. What a wall's standing wave or a hollow shell does to the bass is not."""
+    # A head delays the bass the most, so a longer lag above it is an echo's, and casts no shadow.
+    lags_s = (x.high.lag_s * (abs(x.high.lag_s) < abs(x.low.lag_s) + _SAME_LAG_S) for x in segments)
+    toward = louder * median(lags_s) / _ADULT_ITD_S
+    return all(
+        louder * median(each.level_db(bins) for each in segments)
+        > _GAIN_TOLERANCE_DB + shadow_db * min(max(toward, -1), 0)
+        for bins, shadow_db in _SHADOWS_DB
+    )

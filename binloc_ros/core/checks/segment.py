@@ -14,7 +14,7 @@ FRAME_S = 0.064
 FRAMES = 8
 SEGMENT_S = FRAMES * FRAME_S
 
-_FREQUENCIES = np.arange(240) / FRAME_S
+FREQUENCIES = np.arange(240) / FRAME_S
 """Up to 3.75 kHz, which every sample rate holds."""
 _LAG_STEPS = 2048
 _LAGS_S = np.fft.fftfreq(_LAG_STEPS, 1 / FRAME_S)
@@ -33,7 +33,7 @@ def band(low_hz: float, high_hz: float) -> slice:
 
 def delay_factor(right_delay_s: float) -> np.ndarray:
     """What a delay of the right ear multiplies the cross-spectrum by."""
-    return np.exp(2j * np.pi * _FREQUENCIES * right_delay_s)
+    return np.exp(2j * np.pi * FREQUENCIES * right_delay_s)
 
 
 def segment_samples(sample_rate: int) -> int:
@@ -81,8 +81,8 @@ class Segment:
         frames = np.empty((2, FRAMES, len(window)), np.float32)
         peak, flat = np.zeros(2), np.zeros(2)
         is_damaged = _frame(samples, int(ears.swap), window, frames, peak, flat)
-        left, right = np.zeros((2, len(_FREQUENCIES)))
-        cross = np.zeros(len(_FREQUENCIES), complex)
+        left, right = np.zeros((2, len(FREQUENCIES)))
+        cross = np.zeros(len(FREQUENCIES), complex)
         _sum_spectra(np.fft.rfft(frames), ears.right_gain, left, right, cross)
         if ears.right_delay_s:
             cross *= delay_factor(ears.right_delay_s)
