@@ -24,9 +24,11 @@ _LABELS = {
     "left_dbfs": "left ear",
     "right_dbfs": "right ear",
     "attended": "told to stay with talker",
+    "head_deg": "head points at",
+    "reference": "robot's own audio",
 }
 _UNITS = {"hz": " Hz", "db": " dB", "dbfs": " dBFS", "deg": "°"}
-_UNITS |= {unit: f" {unit}" for unit in ("s", "ms", "m", "cm", "mm")}
+_UNITS |= {unit: f" {unit}" for unit in ("s", "ms", "m", "cm", "mm", "ppm")}
 _LONGEST = 600
 
 
