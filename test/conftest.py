@@ -28,6 +28,7 @@ AVAILABLE = {
     "pyannote": bool(find_spec("pyannote")),
     "ros": bool(find_spec("rclpy")),
     "torch": bool(find_spec("torch")),
+    "whisper": bool(find_spec("torch") and find_spec("transformers")),
 }
 MISSING = {marker for marker, available in AVAILABLE.items() if not available}
 collect_ignore = ["ros", "gazebo", "bags/test_replay.py"] if "ros" in MISSING else []

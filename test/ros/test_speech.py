@@ -1,9 +1,12 @@
 """`speaker/audio`, as a recogniser's node reads it."""
 
+import re
+import sys
+
 import numpy as np
 import pytest
 from audio_common_msgs.msg import AudioDataStamped, AudioInfo
-from launching import launch
+from launching import ROOT, Run, launch
 from ros_probe import Watch
 
 from binloc_ros.core.errors import BinlocError
@@ -38,3 +41,16 @@ def test_no_speech_is_published_unless_it_is_asked_for(probe, scene_file):
 def test_a_tracker_that_has_no_audio_says_that_it_cannot_separate(probe):
     with pytest.raises(BinlocError, match="hearing_node"):
         TrackerNode(**probe.options(separate=True))
+
+
+@pytest.mark.whisper
+def test_the_manuals_example_takes_the_speakers_audio_to_text(probe, scene_file):
+    page = (ROOT / "docs/speech.md").read_text(encoding="utf-8")
+    example = re.search(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
+    reader = {"azimuth_deg": 40, "speech": [{"start_s": 1, "sound": "reader_3"}]}
+    rival = {"name": "rival", "azimuth_deg": -40, "speech": [{"start_s": 3, "sound": "orders_1"}]}
+    scene = scene_file(0, duration_s=8, talkers=[reader, rival])
+    with Run([[sys.executable, "-c", example]]) as transcriber:
+        probe.wait_until(lambda: probe.node.count_subscribers("events"))
+        with launch("sim.launch.xml", scene=scene, separate="true"):
+            transcriber.wait_for_output("rather selfish")
