@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import ros_common as common
 import yaml
+from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import PointCloud2
@@ -29,6 +30,7 @@ OUTPUTS = {
     "/binloc/talkers": Detection3DArray,
     "/binloc/speaker": PoseStamped,
     "/binloc/markers": MarkerArray,
+    "/binloc/speaker/audio": AudioDataStamped,
     "/diagnostics": DiagnosticArray,
 }
 BARE = """
@@ -112,11 +114,14 @@ def main():
 
         cpu = bench.measure("Robot launch", robot(), pulse.env)
         sent = [
-            (x, OUTPUTS[x], bench.heard[x], len(bench.heard[x]) / args.seconds) for x in OUTPUTS
+            (x, OUTPUTS[x], bench.heard[x], len(bench.heard[x]) / args.seconds)
+            for x in OUTPUTS
+            if bench.heard[x]
         ]
         file.write_bytes(pickle.dumps(sent))
         bare = [[sys.executable, "-c", BARE, file]]
         bare_cpu = bench.measure("Bare rclpy, on the same messages", bare, timed=False)
+        bench.measure("Robot launch with `separate`", robot(separate=True), pulse.env)
         bench.measure("Robot launch at 48 kHz", robot(sample_rate=48_000), pulse.env)
         brisk = robot(block_s=0.01, posterior_period_s=0.01)
         bench.measure("Robot launch, a posterior every 10 ms", brisk, pulse.env)

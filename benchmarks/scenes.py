@@ -15,6 +15,17 @@ def sweep() -> Scene:
     return Scene(demo_head(), noises=(speech,), room=Room(), neck=SWEEP, duration_s=SWEEP_S)
 
 
+def at_once(talkers: int, duration_s: float) -> Scene:
+    """Up to two people talk without a pause, in a noisy room."""
+    said = (np.concatenate(demo_speech(voice)) for voice in ("reader", "cards"))
+    both = tuple(
+        Talker(str(azimuth), (Utterance(np.resize(sound, round(duration_s * 16_000))),), azimuth)
+        for sound, azimuth in zip(said, (35, -50), strict=True)
+    )
+    noises = (Noise(level_db=-55),)
+    return Scene(demo_head(), both[:talkers], noises, room=Room(), duration_s=duration_s)
+
+
 def conversation(
     random: np.random.Generator,
     duration_s: float,

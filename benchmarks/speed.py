@@ -1,6 +1,6 @@
 """Time the Python API and the commands, and print the tables of docs/performance.md.
 
-    python benchmarks/speed.py [api] [no-avx] [start-up] [commands] [long] [train]
+    python benchmarks/speed.py [api] [speech] [no-avx] [start-up] [commands] [long] [train]
 
 With no names it runs them all. Everything is measured in child processes, and this one imports
 nothing large, since a child's peak memory starts from its parent's.
@@ -66,6 +66,16 @@ def script(name: str, *words: object, **variables: str) -> list[Row]:
 def api(folder: Path) -> list[Row]:
     """Python API"""
     return script("speed_api.py", "everything")
+
+
+def speech(folder: Path) -> Iterator[Row]:
+    """Each talker's speech"""
+    yield from script("speed_api.py", "speech")
+    script("speed_inputs.py", folder, 3, "two")
+    short = typical("separate", folder / "3.wav", "--out", folder / "short")
+    yield short.row("`binloc separate` on a 3 s file", None)
+    hour = run("separate", folder / "two.wav", "--out", folder / "hour")
+    yield hour.row("`binloc separate` on an hour of two talkers", 60)
 
 
 def no_avx(folder: Path) -> list[Row]:
@@ -144,7 +154,7 @@ def verdict(value: float, unit: str, target: float | None) -> str:
 
 
 def main(names: list[str]) -> None:
-    every = api, no_avx, start_up, commands, long, train
+    every = api, speech, no_avx, start_up, commands, long, train
     parts = {part.__name__.replace("_", "-"): part for part in every}
     if not parts.keys() >= set(names):
         raise SystemExit(__doc__)

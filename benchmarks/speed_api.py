@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from statistics import median
 
 import numpy as np
-from scenes import conversation
+from scenes import at_once, conversation
 from scipy.signal import resample_poly
 
 from binloc_ros import AudioBlock, Localiser, Pipeline, Tracker, TrackerSettings
@@ -18,6 +18,7 @@ from binloc_ros.core import pipeline as core
 from binloc_ros.core.frames import FRAME_SAMPLES, HOP_NS, HOP_S, HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.hearing.chunks import Chunker
 from binloc_ros.core.turning.controller import HeadController
+from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import Simulation
 
 DURATION_S = 60
@@ -32,8 +33,8 @@ Row = tuple[str, float, str, float | None]
 class Take:
     """A minute of conversation, cut into blocks before anything is timed."""
 
-    def __init__(self) -> None:
-        self.scene = conversation(np.random.default_rng(2), DURATION_S)
+    def __init__(self, scene: Scene | None = None) -> None:
+        self.scene = scene or conversation(np.random.default_rng(2), DURATION_S)
         blocks = list(Simulation(self.scene).blocks(SAMPLE_RATE))
         self.samples = np.concatenate([block.samples for block in blocks])
         self.neck = np.concatenate([block.neck for block in blocks])
@@ -66,8 +67,8 @@ def feed(pipeline: Pipeline, blocks: list[tuple]) -> None:
         pipeline.push(samples, stamp_ns)
 
 
-def pipeline_cost(take: Take, block_s: float, rate: int = SAMPLE_RATE) -> float:
-    pipeline, blocks = Pipeline(sample_rate=rate), take.blocks(block_s, rate)
+def pipeline_cost(take: Take, block_s: float, rate: int = SAMPLE_RATE, **options: bool) -> float:
+    pipeline, blocks = Pipeline(sample_rate=rate, **options), take.blocks(block_s, rate)
     feed(pipeline, blocks[:100])
     return cost(lambda: (pipeline.reset(), feed(pipeline, blocks)))
 
@@ -179,6 +180,14 @@ def everything(take: Take) -> Iterator[Row]:
     )
 
 
+def speech(_: Take) -> Iterator[Row]:
+    for talkers in range(3):
+        take = Take(at_once(talkers, DURATION_S))
+        plain, separating = (pipeline_cost(take, 0.04, separate=on) for on in (False, True))
+        yield f"{talkers} talking without a pause: the pipeline", plain, "ms/s", None
+        yield "The same, separated", separating, "ms/s", 10 if talkers == 2 else None
+
+
 def without_avx(take: Take) -> Iterator[Row]:
     yield "Pipeline, 40 ms blocks", pipeline_cost(take, 0.04), "ms/s", None
     yield "Pipeline, 10 ms blocks", pipeline_cost(take, 0.01), "ms/s", None
@@ -186,5 +195,7 @@ def without_avx(take: Take) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    for row in {"everything": everything, "without-avx": without_avx}[sys.argv[1]](Take()):
+    for row in {"everything": everything, "speech": speech, "without-avx": without_avx}[
+        sys.argv[1]
+    ](Take()):
         print(json.dumps(row), flush=True)

@@ -1,4 +1,4 @@
-"""Writes the recordings that `speed.py` times the commands on: FOLDER [SECONDS | sweep]..."""
+"""Writes the recordings that `speed.py` times the commands on: FOLDER [SECONDS | sweep | two]..."""
 
 import sys
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scenes import SWEEP_S, conversation, sweep
+from scenes import SWEEP_S, at_once, conversation, sweep
 
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.io.bags import write_bag
@@ -44,5 +44,10 @@ if __name__ == "__main__":
         if name == "sweep":
             swept = events(list(Simulation(sweep()).blocks(SAMPLE_RATE)), SWEEP_S)
             write_bag(Path(sys.argv[1], "sweep.bag"), Recording(SAMPLE_RATE, swept))
+        elif name == "two":
+            two = Simulation(at_once(2, TAKE_S)).step(TAKE_S * SAMPLE_RATE).samples
+            with soundfile.SoundFile(Path(sys.argv[1], "two.wav"), "w", SAMPLE_RATE, 2) as file:
+                for _ in range(3600 // TAKE_S):
+                    file.write(two)
         else:
             write(Path(sys.argv[1]), blocks, int(name))

@@ -3,7 +3,7 @@
     python benchmarks/word_errors.py DATA [--split dev] [--scenes 30] [CASE ...]
 
 It needs torch, transformers and jiwer, and fetches openai/whisper-base from the model hub. The
-talkers are the split's adult readers, each with one whole sentence. A sentence is at most all wrong.
+talkers are the split's adult readers, each with one whole sentence. At most all of it is wrong.
 """
 
 import argparse
@@ -76,7 +76,9 @@ class Recogniser:
 def transcripts(study: Study) -> dict[int, str]:
     """What each of the study's recordings says, by its `id`."""
     with study.find(study.split, "voices", "transcripts.tsv").open(encoding="utf-8") as file:
-        texts = {Path(row["file"]).stem: row["text"] for row in csv.DictReader(file, delimiter="\t")}
+        texts = {
+            Path(row["file"]).stem: row["text"] for row in csv.DictReader(file, delimiter="\t")
+        }
     return {id(sound): texts[name] for name, sound in study.recordings.items()}
 
 

@@ -102,11 +102,13 @@ def _show(
 def _save(folder: Path, picture: Path, scene: "Scene", steps: Steps) -> None:
     from binloc_ros.display.plot import Timeline
     from binloc_ros.io.simulated import save_files
+    from binloc_ros.io.speech_files import save_demo_voices
 
-    timeline = Timeline(0)
+    timeline, updates = Timeline(0), []
 
     def blocks() -> Iterable["Block"]:
         for block, update in steps:
+            updates.append(update)
             timeline.add_frames(update.frames)
             timeline.add_states(update.states)
             timeline.add_truth(block.truth)
@@ -115,3 +117,4 @@ def _save(folder: Path, picture: Path, scene: "Scene", steps: Steps) -> None:
     paths = save_files(folder, scene, blocks())
     timeline.save(picture, from_above=True)
     print(f"Wrote {picture}, and {paths['audio']} for headphones.", file=sys.stderr)
+    print(save_demo_voices(folder, updates, scene.duration_s), file=sys.stderr)

@@ -11,6 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
 from binloc_ros.core.speech import Speech
 from binloc_ros.core.update import Update
+from binloc_ros.io.outputs import output_folder
 
 SPEAKER = "speaker.wav"
 LONGEST_S = 36 * 3600
@@ -73,6 +74,18 @@ class SpeechFiles:
             at = end
         self._ends[name, piece.id] = at + len(piece.samples)
         return at
+
+
+def save_demo_voices(
+    folder: Path, updates: Iterable[Update], duration_s: float, start_ns: int = 0
+) -> str:
+    """Write the speech of a demo, and return a line that says so."""
+    with output_folder(folder, "the demo's voices", is_whole=True) as drafts:
+        files = SpeechFiles(drafts, start_ns)
+        for update in updates:
+            files.add(update)
+        files.finish(round(duration_s * SAMPLE_RATE))
+    return f"Hear each talker alone, even where two talk at once: {folder / 'talker_*.wav'}"
 
 
 def _extend(file: soundfile.SoundFile, samples: int) -> None:

@@ -31,19 +31,22 @@ def _build(args: argparse.Namespace) -> list["BinlocNode"]:
     from binloc_ros.io.outputs import check_output
     from binloc_ros.io.scene import load_scene
     from binloc_ros.ros.simulated_head import SimulatedHeadNode
+    from binloc_ros.ros.tracker import TrackerNode
     from binloc_ros.ros.viewer import ViewerNode
     from binloc_ros.sim.loop import turning_for
 
     check_output(picture := args.out / "demo.png", "picture")
     turning = turning_for(load_scene(args.scene).neck, "face")
-    values = {"scene": args.scene, "model": args.model, "loop": False, "publish_audio": True}
+    values = {"scene": args.scene, "model": args.model, "loop": False}
+    values |= {"publish_audio": True, "separate": True}
     values |= {name: value for name, value, _ in turning.described()}
     overrides = [Parameter(name, value=value) for name, value in values.items()]
     head = SimulatedHeadNode(alone=False, parameter_overrides=overrides)
     nodes = with_hearing(head, parameter_overrides=overrides)
     places = ", ".join(f"{talker.azimuth_deg:g}" for talker in head.scene.talkers)
     print(f"People will speak from {places} degrees. The robot is not told.", file=sys.stderr)
-    return [*nodes, ViewerNode(head, picture)]
+    tracker = next(node for node in nodes if isinstance(node, TrackerNode))
+    return [*nodes, ViewerNode(head, tracker, picture)]
 
 
 if __name__ == "__main__":

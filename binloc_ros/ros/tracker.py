@@ -26,6 +26,7 @@ from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.settings import NO_JOINT
+from binloc_ros.core.update import Update
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
@@ -59,6 +60,7 @@ class TrackerNode(BinlocNode):
     def __init__(self, localiser: LocaliserNode | None = None, **options: Any) -> None:
         super().__init__("tracker", **options)
         self.listeners: list[Callable[[TrackState], None]] = []
+        self.watchers: list[Callable[[Update], None]] = []
         self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
         self._pipeline = Pipeline(tracker=self._tracker)
         self.separates = self.settings[SpeechSettings].separate
@@ -159,6 +161,8 @@ class TrackerNode(BinlocNode):
             self._tracker.settings = self.settings[TrackerSettings]
         update = self._pipeline.feed(frames)
         self._findings = update.findings
+        for watcher in self.watchers:
+            watcher(update)
         if self._speech:
             self._speech.send(update.speaker)
         for state in update.states:

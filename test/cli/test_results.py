@@ -8,6 +8,8 @@ import pytest
 import soundfile
 from matplotlib.image import imread
 
+from binloc_ros.evaluation.separation.scores import sdr_db
+from binloc_ros.io.scene import load_scene
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.render import spatialise
 
@@ -141,5 +143,16 @@ def test_the_demo_finds_and_faces_every_talker(binloc, tmp_path):
         assert records[round(time_s * 25)]["head_deg"] == pytest.approx(azimuth, abs=15)
     assert speaker_at(records, 19.0)["id"] == speaker_at(records, 5.0)["id"]
     assert len(records[-1]["talkers"]) == 3
-    assert soundfile.info(tmp_path / "audio.wav").duration == 20
+    assert soundfile.info(tmp_path / "audio.wav").duration == 24
     assert is_a_picture(tmp_path / "demo.png")
+
+    # At the end two talk at once, and each is in a file of their own.
+    at_once = slice(20 * 16_000, None)
+    heard = [soundfile.read(tmp_path / f"talker_{id}.wav")[0][at_once] for id in (1, 2)]
+    ears = soundfile.read(tmp_path / "audio.wav")[0][at_once].T
+    for talker, own in zip(load_scene("demo").talkers[1:], heard, strict=True):
+        said = talker.speech[-1]
+        dry = np.pad(said.sound, (round(said.start_s * 16_000), 24 * 16_000))[: 24 * 16_000][
+            at_once
+        ]
+        assert sdr_db(dry, own) > max(sdr_db(dry, ear) for ear in ears) + 3

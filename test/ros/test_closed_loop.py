@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from launching import ROOT, Run, launch, read_launch
 from ros_probe import Watch, frames_of, near
 
@@ -92,6 +93,7 @@ def test_the_demo_shows_a_talker_behind_resolved_and_writes_a_picture(probe, sce
         assert run.wait() == [0]
         assert "in front or behind?" in run.output and "the head" in run.output
     assert (tmp_path / "out/demo.png").read_bytes().startswith(b"\x89PNG")
+    assert soundfile.read(tmp_path / "out/talker_0.wav")[0].std() > 0.001
 
 
 @pytest.mark.pulseaudio
