@@ -10,7 +10,7 @@ from binloc_ros.core.kernels import kernel
 
 LOUDEST = 1e10
 """A sample beyond this, like NaN, is damage and not sound."""
-_QUIETEST = 1e-12
+QUIETEST = 1e-12
 """Smaller samples become zero, so that no later filter meets denormals."""
 _DC_CORNER_HZ = 10.0
 _NO_SAMPLES = np.empty((0, 2), np.float32)
@@ -22,14 +22,20 @@ def as_float(samples: np.ndarray) -> np.ndarray:
     if samples.shape[1:] != (2,):
         mono = "mono audio gives no bearing: " if samples.shape[1:] in ((), (1,)) else ""
         raise BinlocError(f"{mono}samples must have the shape [n, 2], not {list(samples.shape)}")
+    return scaled(samples)
+
+
+def scaled(samples: np.ndarray) -> np.ndarray:
+    """As `as_float`, for samples of any shape."""
+    samples = np.asarray(samples)
     if samples.dtype.kind == "f":
         return np.ascontiguousarray(samples, np.float32)
     if samples.dtype.kind not in "iu":
         raise BinlocError(f"samples must be floats or integers, not {samples.dtype}")
     # No device gives 64 bits: those are Python's own integers, and most likely 16-bit samples.
     bits = 8 * samples.itemsize if samples.itemsize < 8 else 16
-    scaled = np.multiply(samples, 2.0 ** (1 - bits), dtype=np.float32, order="C")
-    return scaled - np.float32(1) if samples.dtype.kind == "u" else scaled
+    floats = np.multiply(samples, 2.0 ** (1 - bits), dtype=np.float32, order="C")
+    return floats - np.float32(1) if samples.dtype.kind == "u" else floats
 
 
 class Ears:
@@ -86,10 +92,10 @@ def _clean(
             left_offset, right_offset = left_sample, right_sample
         left_sound, right_sound = left_sample - left_offset, right_sample - right_offset
         clean[n, 0] = clean[n, 1] = 0.0
-        if abs(left_sound) > _QUIETEST:
+        if abs(left_sound) > QUIETEST:
             clean[n, 0] = left_sound
             left_offset += leak * left_sound
-        if abs(right_sound) > _QUIETEST:
+        if abs(right_sound) > QUIETEST:
             clean[n, 1] = gain * right_sound
             right_offset += leak * right_sound
     offset[0], offset[1] = left_offset, right_offset

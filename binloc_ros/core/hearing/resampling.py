@@ -22,23 +22,23 @@ class Resampler:
     late (2.5 ms from 8 kHz), as if its source stood half a metre further away.
     """
 
-    def __init__(self, sample_rate: int, right_delay_s: float = 0.0) -> None:
+    def __init__(self, sample_rate: int, right_delay_s: float = 0.0, channels: int = 2) -> None:
         common = gcd(sample_rate, SAMPLE_RATE)
         self._up, self._down = SAMPLE_RATE // common, sample_rate // common
-        self._filters = _design(sample_rate, min(self._up, _MOST_PHASES), right_delay_s)
+        self._filters = _design(sample_rate, min(self._up, _MOST_PHASES), right_delay_s)[:channels]
         self.lag_s = _ZERO_CROSSINGS / min(sample_rate, SAMPLE_RATE)
         self.reset()
 
     def reset(self) -> None:
         """Forget all audio so far."""
-        self._history = np.zeros((2, self._filters.shape[2]), np.float32)
+        self._history = np.zeros(self._filters.shape[::2], np.float32)
         self._position = 0
 
     def push(self, samples: np.ndarray) -> np.ndarray:
-        """float32 [m, 2] at 16 kHz, from finite, C-contiguous float32 [n, 2]."""
-        ahead = len(samples) * self._up - self._position
-        resampled = np.empty((-(-ahead // self._down), 2), np.float32)
-        signal = np.empty((2, self._history.shape[1] + len(samples)), np.float32)
+        """float32 [m, channels] at 16 kHz, from finite float32 [n, channels]."""
+        ahead, channels = len(samples) * self._up - self._position, len(self._history)
+        resampled = np.empty((-(-ahead // self._down), channels), np.float32)
+        signal = np.empty((channels, self._history.shape[1] + len(samples)), np.float32)
         np.concatenate((self._history, samples.T), axis=1, out=signal)
         _filter(signal, self._filters, self._position, self._up, self._down, resampled)
         self._history = signal[:, len(samples) :].copy()
@@ -69,8 +69,8 @@ def _filter(
     resampled: np.ndarray,
 ) -> None:
     """Output `m` lies `(position + m * down) / up` samples into `signal`, past its history."""
-    _, phases, taps = filters.shape
-    for ear in range(2):
+    channels, phases, taps = filters.shape
+    for ear in range(channels):
         start, remainder = divmod(position, up)
         for m in range(len(resampled)):
             phase = remainder if phases == up else remainder * phases // up

@@ -1,0 +1,1 @@
+"""Taking the robot's own voice out of what its ears hear."""
