@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         Faces,
         Forget,
         HeadAngles,
+        RobotAudio,
         RobotSpeaking,
     )
     from binloc_ros.core.hearing.settings import EarSettings
@@ -34,6 +35,7 @@ __all__ = [
     "HeadAngles",
     "Localiser",
     "Pipeline",
+    "RobotAudio",
     "RobotSpeaking",
     "Tracker",
     "TrackerSettings",
@@ -53,6 +55,7 @@ _HOMES = {
     "HeadAngles": "core.events",
     "Localiser": "api",
     "Pipeline": "api",
+    "RobotAudio": "core.events",
     "RobotSpeaking": "core.events",
     "Tracker": "core.tracking.tracker",
     "TrackerSettings": "core.tracking.settings",

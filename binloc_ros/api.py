@@ -3,9 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from binloc_ros.core import pipeline
 from binloc_ros.core.checks.finding import FindingLog
-from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.echo.status import EchoStatus
+from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.events import (
+    AudioBlock,
+    BasePose,
+    Event,
+    HeadAngles,
+    RobotAudio,
+    RobotSpeaking,
+)
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing import localiser as core
 from binloc_ros.core.hearing.front_end import Hops
@@ -53,6 +64,7 @@ class Pipeline(pipeline.Pipeline):
     localiser: core.Localiser
     tracker: Tracker
     controller: HeadController
+    _has_reference = False
 
     def __init__(
         self,
@@ -76,9 +88,29 @@ class Pipeline(pipeline.Pipeline):
             self._log.add(update.findings)
         return update
 
-    def push(self, samples: Any, stamp_ns: Any = None) -> Update:
-        """Feed a block [n, 2] of any length. Without its stamp, time goes on by count."""
+    @property
+    def echo(self) -> EchoStatus | None:
+        """Whether the robot's voice is cancelled, and how well. None until a reference comes."""
+        return self.localiser.front_end.echo
+
+    def push(self, samples: Any, stamp_ns: Any = None, reference: Any = None) -> Update:
+        """Feed a block [n, 2] of any length. Without its stamp, time goes on by count.
+
+        `reference` [n] is what the robot played in the same time, at the same rate.
+        """
+        if reference is not None:
+            if np.shape(reference)[:1] != np.shape(samples)[:1]:
+                raise BinlocError("a reference must be as long as its samples; or feed RobotAudio")
+            self._has_reference = True
+        elif self._has_reference:  # Or else the ears would wait for it.
+            reference = np.zeros(np.shape(samples)[:1], np.float32)
+        if reference is not None:
+            self.feed(RobotAudio(stamp_ns, reference, self.localiser.sample_rate))
         return self.feed(AudioBlock(stamp_ns, samples))
+
+    def reset(self) -> None:
+        super().reset()
+        self._has_reference = False
 
     def push_head(self, stamp_ns: Any, angle: Any) -> None:
         """Feed one reading of the neck's angle, or arrays of them."""

@@ -113,6 +113,8 @@ def track(
     joint_topic: str | None = None,
     joint: str | None = None,
     odom_topic: str | None = None,
+    reference_channel: int | None = None,
+    reference_topic: str | None = None,
 ) -> Tracks:
     """Track the talkers in an audio file or a bag, as `binloc track` does with the same options."""
     recording = open_recording(
@@ -123,6 +125,8 @@ def track(
         joint_topic=joint_topic,
         joint=joint,
         odom_topic=odom_topic,
+        reference_channel=reference_channel,
+        reference_topic=reference_topic,
     )
     localiser = Localiser(load_model(model), recording.sample_rate, ears)
     pipeline = Pipeline(localiser, Tracker(tracker, localiser.ears))

@@ -3,6 +3,7 @@
        Run robot.launch.xml with capture:=false on the other host. -->
   <arg name="device" default="" description="The microphones' device name, or part of it"/>
   <arg name="channels" default="" description="The left and the right ear, as in [0,1]"/>
+  <arg name="reference_channel" default="" description="The channel that carries what the robot plays"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
 
@@ -10,5 +11,6 @@
         ros_args="--params-file $(var params)">
     <param name="launch.device" value="$(var device)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
+    <param name="launch.reference_channel" value="$(var reference_channel)" type="str"/>
   </node>
 </launch>

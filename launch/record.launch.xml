@@ -7,7 +7,7 @@
   </include>
 
   <!-- A pattern, since each topic's name may be relative or absolute. -->
-  <let name="inputs" value="$(var audio)|$(var audio_info)|$(var joint_states)|$(var odom)|robot_speaking"/>
+  <let name="inputs" value="$(var audio)|$(var audio_info)|$(var joint_states)|$(var odom)|$(var robot_audio)|$(var robot_audio_info)|robot_speaking"/>
   <let name="outputs" value="talkers|events|$(var head_command)|/diagnostics"/>
   <let name="topics" value="^(/?$(var namespace)/)?($(var inputs)|$(var outputs))$"/>
   <executable name="recorder" cmd="ros2 bag record --output $(var bag) --regex $(var topics)"

@@ -17,11 +17,15 @@
   <let name="info_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var audio_info)')&quot;)"/>
   <let name="joints_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var joint_states)')&quot;)"/>
   <let name="odom_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var odom)')&quot;)"/>
+  <let name="played_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var robot_audio)')&quot;)"/>
+  <let name="played_info_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', '$(var robot_audio_info)')&quot;)"/>
   <let name="speaking_topic" value="$(eval &quot;__import__('posixpath').join('/', '$(var namespace)', 'robot_speaking')&quot;)"/>
   <executable unless="$(var loop)" name="player" output="screen" on_exit="shutdown"
               cmd="ros2 bag play $(var bag) --clock --rate $(var rate) --delay $(var delay)
-                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)"/>
+                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)
+                            $(var played_topic) $(var played_info_topic)"/>
   <executable if="$(var loop)" name="player" output="screen" on_exit="shutdown"
               cmd="ros2 bag play $(var bag) --clock --rate $(var rate) --delay $(var delay) --loop
-                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)"/>
+                   --topics $(var audio_topic) $(var info_topic) $(var joints_topic) $(var odom_topic) $(var speaking_topic)
+                            $(var played_topic) $(var played_info_topic)"/>
 </launch>

@@ -4,6 +4,7 @@
   <arg name="joint" default="" description="The neck's yaw joint; none for a fixed head"/>
   <arg name="model" default="" description="default, gmm, or a calibrated model file"/>
   <arg name="channels" default="" description="The left and the right ear, as in [0,1]"/>
+  <arg name="reference_channel" default="" description="The channel that carries what the robot plays"/>
   <arg name="policy" default="" description="resolve, face, random or off"/>
   <arg name="min_angle_deg" default="" description="The neck's limit to the right; by default -80"/>
   <arg name="max_angle_deg" default="" description="The neck's limit to the left; by default 80"/>
@@ -18,6 +19,8 @@
   <arg name="capture" default="true" description="false takes audio from the audio topic instead"/>
   <arg name="audio" default="audio" description="The audio topic"/>
   <arg name="audio_info" default="audio_info" description="The topic of its AudioInfo"/>
+  <arg name="robot_audio" default="robot_audio" description="Or the topic of what the robot plays"/>
+  <arg name="robot_audio_info" default="$(var robot_audio)_info" description="The topic of its AudioInfo"/>
   <arg name="joint_states" default="/joint_states" description="The joint states' topic"/>
   <arg name="odom" default="odom" description="Odometry, for talkers that stay put as the base turns"/>
   <arg name="head_command" default="head_command" description="The neck controller's topic; no motor moves without it"/>
@@ -36,6 +39,7 @@
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.channels" value="$(var channels)" type="str"/>
     <param name="launch.audio_channels" value="$(var channels)" type="str"/>
+    <param name="launch.reference_channel" value="$(var reference_channel)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
     <param name="launch.separate" value="$(var separate)" type="str"/>
     <param name="launch.hri" value="$(var hri)" type="str"/>
@@ -47,6 +51,8 @@
     <param name="launch.publish_audio" value="$(var publish_audio)" type="str"/>
     <remap from="audio" to="$(var audio)"/>
     <remap from="audio_info" to="$(var audio_info)"/>
+    <remap from="robot_audio" to="$(var robot_audio)"/>
+    <remap from="robot_audio_info" to="$(var robot_audio_info)"/>
     <remap from="joint_states" to="$(var joint_states)"/>
     <remap from="odom" to="$(var odom)"/>
     <remap from="head_command" to="$(var head_command)"/>

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    common.add_input_arguments(parser)
+    common.add_input_arguments(parser, reference=False)
     parser.add_argument(
         "--out",
         metavar="MODEL.npz",

@@ -7,7 +7,7 @@ import math
 import sys
 import textwrap
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from binloc_ros.cli import common
@@ -19,7 +19,8 @@ from binloc_ros.io.microphone_settings import MicrophoneSettings
 
 if TYPE_CHECKING:
     from binloc_ros.core.checks.examination import Examination
-    from binloc_ros.core.checks.take import Take
+    from binloc_ros.core.echo.status import EchoStatus
+    from binloc_ros.io.events import Recording
 
 _log = logging.getLogger(__name__)
 
@@ -53,16 +54,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """The exit status is 1 if there is a finding."""
-    from binloc_ros.core.checks.examination import examine
+    from binloc_ros.core.checks.reference import ReferenceCheck
     from binloc_ros.io.models import load_model
     from binloc_ros.io.takes import read_take
 
     settings = common.read_settings(args, CheckSettings)
     model = load_model(args.model)
     ears = model.ears.overridden_by(common.read_settings(args, EarSettings))
-    take = read_take(common.open_input(args)) if args.input else _listen(args, settings.duration_s)
-    result = examine(take, model, ears, settings.source)
+    recording = common.open_input(args) if args.input else _listen(args, settings.duration_s)
+    check = ReferenceCheck(model, recording.sample_rate, recording.start_ns)
+    take = read_take(replace(recording, events=check.watch(recording)))
+    result = check.examine(take, ears, settings.source)
 
+    if check.status and check.status.state == "cancelling":
+        print(_cancelled(check.status), file=sys.stderr if args.json else sys.stdout)
     if args.json:
         for finding in result.findings:
             print(json.dumps(asdict(finding)))
@@ -88,21 +93,30 @@ def _as_option(option: str, value: bool | float) -> str:
     return f"{option}={value:g}"
 
 
-def _listen(args: argparse.Namespace, duration_s: float) -> "Take":
-    from binloc_ros.io.events import AudioBlock, Recording
+def _listen(args: argparse.Namespace, duration_s: float) -> "Recording":
+    from binloc_ros.io.events import Recording
     from binloc_ros.io.microphone import Microphone
-    from binloc_ros.io.takes import read_take
 
     if args.head_angles:
         raise BinlocError("--head-angles needs the INPUT that was recorded with them")
+    if args.reference_topic:
+        raise BinlocError("--reference-topic needs a bag as INPUT")
     with Microphone(common.read_settings(args, MicrophoneSettings)) as microphone:
-        print(f"Speak to {microphone.name} for {duration_s:g} s...", file=sys.stderr)
-        blocks, wanted = [], duration_s * microphone.sample_rate
+        task = "Speak" if args.reference_channel is None else "Have the robot speak, and then speak"
+        print(f"{task} to {microphone.name} for {duration_s:g} s...", file=sys.stderr)
+        packets, wanted = [], duration_s * microphone.sample_rate
         for packet in microphone.packets(on_problem=_give_up):
-            blocks.append(AudioBlock(packet.stamp_ns, packet.samples))
+            packets.append(packet)
             if (wanted := wanted - len(packet.samples)) <= 0:
                 break
-    return read_take(Recording(microphone.sample_rate, iter(blocks), start_ns=blocks[0].stamp_ns))
+    events = (event for packet in packets for event in packet.events(packet.stamp_ns))
+    return Recording(microphone.sample_rate, events, start_ns=packets[0].stamp_ns)
+
+
+def _cancelled(status: "EchoStatus") -> str:
+    removed = f", and {status.removed_db:.0f} dB of it are removed" if status.removed_db else ""
+    delay_ms = 1e3 * (status.delay_s or 0)
+    return f"The robot's voice comes {delay_ms:.0f} ms after its reference{removed}."
 
 
 def _give_up(problem: str) -> None:

@@ -26,7 +26,11 @@ _METAVARS = {int: "N", float: "X", str: "NAME"}
 
 
 def add_input_arguments(
-    parser: argparse.ArgumentParser, *, optional: bool = False, several: bool = False
+    parser: argparse.ArgumentParser,
+    *,
+    optional: bool = False,
+    several: bool = False,
+    reference: bool = True,
 ) -> None:
     """INPUT, and the options that say where in it the ears and the neck are."""
     text = "audio files, bags, or folders of them" if several else "an audio file or a bag"
@@ -48,6 +52,12 @@ def add_input_arguments(
     group.add_argument(
         "--odom-topic", metavar="TOPIC", help="the base's odometry (default: odom beside the audio)"
     )
+    parser.set_defaults(reference_channel=None, reference_topic=None)
+    if reference:
+        text = "the channel that carries what the robot played, so that it is cancelled"
+        group.add_argument("--reference-channel", metavar="N", type=partial(_parse, int), help=text)
+        text = "or its topic in a bag (default: robot_audio beside the audio)"
+        group.add_argument("--reference-topic", metavar="TOPIC", help=text)
 
 
 def open_input(args: argparse.Namespace) -> "Recording":
@@ -62,6 +72,8 @@ def open_input(args: argparse.Namespace) -> "Recording":
         joint_topic=args.joint_topic,
         joint=args.joint,
         odom_topic=args.odom_topic,
+        reference_channel=args.reference_channel,
+        reference_topic=args.reference_topic,
     )
 
 

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     common.add_model_argument(parser)
     common.add_output_arguments(parser)
-    microphone = ["device", "channels", "channel_count", "sample_rate"]
+    microphone = ["device", "channels", "reference_channel", "channel_count", "sample_rate"]
     common.add_settings(parser, MicrophoneSettings, microphone, title="microphones")
     tracker = ["seats_deg", "timeout_s", "pause_s", "min_hold_s", "ignore_deg"]
     common.add_settings(parser, TrackerSettings, tracker, title="tracker")
@@ -31,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from binloc_ros.core.checks.finding import FindingLog
-    from binloc_ros.core.events import AudioBlock
     from binloc_ros.display.compass import Compass
     from binloc_ros.display.lines import state_json
     from binloc_ros.display.monitor import Monitor
@@ -68,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
                 if microphone.dropped > dropped:
                     _log.warning("fell behind, and dropped %d blocks", microphone.dropped - dropped)
                     dropped = microphone.dropped
-                update = pipeline.feed(AudioBlock(elapsed_ns, packet.samples))
+                *_, update = map(pipeline.feed, packet.events(elapsed_ns))
                 log.add(update.findings)
                 monitor.report(working)
                 monitor.follow(packet.samples, update)

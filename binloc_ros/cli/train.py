@@ -14,6 +14,10 @@ _FOLDERS = {
     "--dev-speech": "other speech, on which to report as training goes on",
     "--dev-noise": "other sounds, likewise",
 }
+_OTHER_NETWORKS = {
+    "separator": "the separator",
+    "suppressor": "the network that turns down the robot's own voice",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     head.add_argument(
         "--heads", metavar="DIR", type=Path, help="train for any head, on a folder of SOFA files"
     )
-    parser.add_argument(
-        "--separator", action="store_true", help="with --heads, train the separator instead"
-    )
+    network = parser.add_mutually_exclusive_group()
+    for name, what in _OTHER_NETWORKS.items():
+        text = f"with --heads, train {what} instead"
+        network.add_argument(f"--{name}", dest="other", action="store_const", const=name, help=text)
     for option, meaning in _FOLDERS.items():
         parser.add_argument(
             option, metavar="DIR", type=Path, nargs="+", action="extend", default=[], help=meaning
@@ -55,8 +60,8 @@ def run(args: argparse.Namespace) -> None:
     from binloc_ros.training.recipes import Recipe
 
     settings = common.read_settings(args, TrainingSettings)
-    if args.separator and not args.heads:
-        raise BinlocError("--separator needs --heads: one separator serves every head")
+    if args.other and not args.heads:
+        raise BinlocError(f"--{args.other} needs --heads: one {args.other} serves every head")
     out = args.out or _unused_name(args.sofa or args.heads)
     check_output(out, "model", inputs=[args.model] if args.model else [])
     checkpoint = checkpoints.beside(out)
@@ -68,14 +73,15 @@ def run(args: argparse.Namespace) -> None:
         if args.sofa:
             trained = recipe.for_measured_head(args.sofa)
         elif args.heads:
-            trained = (recipe.separator if args.separator else recipe.for_any_head)(args.heads)
+            trained = getattr(recipe, args.other or "for_any_head")(args.heads)
         else:
             trained = recipe.for_ear_spacing(args.ear_spacing)
     save_model(out, trained)
     if "steps" in trained.training:
         checkpoint.unlink(missing_ok=True)
-    option = "separator" if args.separator else "model"
-    print(f"Wrote {out}. Use it with --{option}, or as the nodes' {option} parameter.")
+    option = args.other or "model"
+    use = f"with --{option}, or as the nodes' {option} parameter"
+    print(f"Wrote {out}. Use it {'as models/suppressor.npz' if option == 'suppressor' else use}.")
 
 
 def _report(step: int, scores: dict[str, float]) -> None:

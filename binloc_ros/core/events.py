@@ -72,4 +72,4 @@ class Forget(NamedTuple):
     stamp_ns: int
 
 
-Event = AudioBlock | HeadAngles | BasePose | RobotSpeaking | Faces | Attend | Forget
+Event = AudioBlock | HeadAngles | BasePose | RobotAudio | RobotSpeaking | Faces | Attend | Forget

@@ -1,7 +1,9 @@
 """The whole loop, from two ears' samples to a command for the neck."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from binloc_ros.core.echo.interruptions import Interruptions
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.events import (
     Attend,
@@ -11,6 +13,7 @@ from binloc_ros.core.events import (
     Faces,
     Forget,
     HeadAngles,
+    RobotAudio,
     RobotSpeaking,
 )
 from binloc_ros.core.frames import Frames
@@ -43,6 +46,7 @@ class Pipeline:
         """A `chunker` takes the tracker's place, and judges each chunk of audio by itself."""
         self.localiser, self.tracker, self.controller = localiser, tracker, controller
         self.chunker, self.separator, self.turns = chunker, separator, Turns()
+        self._interruptions = Interruptions()
         if controller and separator:
             controller.separating = True
         self._body = tracker.body if tracker else chunker.body if chunker else None
@@ -55,8 +59,13 @@ class Pipeline:
         """Take one event, and give what it completes."""
         update, body = Update(), self._body
         if isinstance(event, AudioBlock):
-            self._hear(event, update)
+            if self.localiser:
+                # Correct the wiring, resample, cancel the robot's voice, and check the ears.
+                self._hear(self.localiser.front_end.push(event.samples, event.stamp_ns), update)
         # Readings are kept until the audio that they belong to has come.
+        elif isinstance(event, RobotAudio):
+            if self.localiser:
+                self.localiser.front_end.play(event)
         elif isinstance(event, HeadAngles):
             if body:
                 body.neck.push(event.stamp_ns, event.angle)
@@ -90,10 +99,8 @@ class Pipeline:
             raise BinlocError(f"a pipeline cannot be fed a {type(event).__name__}")
         return update
 
-    def _hear(self, block: AudioBlock, update: Update) -> None:
+    def _hear(self, hops: Hops, update: Update) -> None:
         if self.localiser:
-            # Correct the wiring, resample, and see whether these are two working ears.
-            hops = self.localiser.front_end.push(block.samples, block.stamp_ns)
             update.hops, update.findings = hops, hops.findings
             if self.separator:
                 self.separator.hear(hops)
@@ -113,6 +120,8 @@ class Pipeline:
             # May a turn go on? States come late, or not at all, once the neck's readings stop.
             update.command = self.controller.watch(frames.stamp_ns.item(-1))
         if self.tracker:
+            self.tracker.body.voice.hear(frames)
+            self._interruptions.hear(frames)
             # Who is in the room, given where the head was pointing, and who has the floor?
             states = self.tracker.push(frames)
             if self.separator:
@@ -123,7 +132,7 @@ class Pipeline:
 
     def _turn(self, states: list[TrackState], update: Update) -> None:
         update.states = states
-        update.events += self.turns.push(states)
+        update.events += self._interruptions.push(states, self.turns.push(states))
         if self.controller:
             # Would a turn settle front against back, or face the speaker?
             for state in states:
@@ -131,20 +140,25 @@ class Pipeline:
 
     def flush(self) -> Update:
         """At the end of a recording, whatever still waits for readings, and a hold for the neck."""
+        held = Update()
+        if self.localiser and (hops := self.localiser.front_end.flush()):
+            self._hear(hops, held)
         states = self.tracker.flush() if self.tracker else []
         speech, speaker = self.separator.flush(states) if self.separator else ([], [])
-        return Update(
-            states=states,
-            speech=speech,
-            speaker=speaker,
-            events=self.turns.push(states) + self.turns.flush(),
+        turns = self.turns.push(states) + self.turns.flush()
+        return replace(
+            held,
+            states=held.states + states,
+            speech=held.speech + speech,
+            speaker=held.speaker + speaker,
+            events=held.events + self._interruptions.push(states, turns),
             command=self.controller.stop() if self.controller else None,
-            chunks=self.chunker.flush() if self.chunker else [],
+            chunks=held.chunks + self.chunker.flush() if self.chunker else [],
         )
 
     def reset(self) -> None:
         """Forget everything."""
         stages = self.localiser, self.tracker, self.separator, self.controller, self.chunker
-        for stage in *stages, self.turns:
+        for stage in *stages, self.turns, self._interruptions:
             if stage:
                 stage.reset()

@@ -20,7 +20,7 @@ MAX_BYTES = 64_000_000
 """The limit on a model file, both packed and unpacked."""
 
 _HEADER = "binloc"
-_KINDS = ("gmm", "network", "separator", "voices")
+_KINDS = ("gmm", "network", "separator", "suppressor", "voices")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
     *(LookupError, ValueError, TypeError),

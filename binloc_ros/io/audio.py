@@ -31,8 +31,14 @@ _PADDING = 4096
 _log = logging.getLogger(__name__)
 
 
-def ear_channels(count: int, channels: Sequence[int] | None, source: str) -> list[int]:
+def ear_channels(
+    count: int, channels: Sequence[int] | None, source: str, reference: int | None = None
+) -> list[int]:
     """The left and right ear among `count` channels. `source` names the audio in messages."""
+    if reference is not None:
+        if channels is None and count == 3 and reference in range(3):
+            channels = [channel for channel in range(3) if channel != reference]
+        check_reference(reference, ear_channels(count, channels, source), count, source)
     if count < 2:
         raise BinlocError(f"{source} is mono: a bearing needs two ears, each on its own channel")
     if count > MAX_CHANNELS:
@@ -50,13 +56,26 @@ def ear_channels(count: int, channels: Sequence[int] | None, source: str) -> lis
     return list(channels)
 
 
+def check_reference(channel: int, ears: Sequence[int], count: int, source: str) -> None:
+    """Refuse a reference that is one of the `ears`, or is not among the `count` channels."""
+    if not 0 <= channel < count:
+        raise BinlocError(f"{source} has channels 0 to {count - 1}, so no reference on {channel}")
+    if channel in ears:
+        raise BinlocError(
+            f"channel {channel} cannot be both an ear and the reference: name the ears too"
+        )
+
+
 class AudioFile:
     """The two ears in a file of any length. `channels` counts from 0, left ear first."""
 
-    def __init__(self, path: str | Path, channels: Sequence[int] | None = None) -> None:
+    def __init__(
+        self, path: str | Path, channels: Sequence[int] | None = None, reference: int | None = None
+    ) -> None:
         self.path = Path(path)
         with _open(path) as file:
-            self._channels = ear_channels(file.channels, channels, str(path))
+            self._channels = ear_channels(file.channels, channels, str(path), reference)
+            self._channels += [] if reference is None else [reference]
             self.sample_rate = checked_rate(file.samplerate)
             self.duration_s = file.frames / file.samplerate
             self.codec, self.channel_count = file.subtype, file.channels
@@ -70,7 +89,7 @@ class AudioFile:
         return max(done, 1) / self.sample_rate
 
     def blocks(self, seconds: float = 1.0) -> Iterator[np.ndarray]:
-        """float32 [n, 2] blocks, from the start."""
+        """float32 [n, 2] blocks, from the start. A `reference` is a third column."""
         size = max(1, round(seconds * self.sample_rate))
         done, has_warned = 0, False
         with _open(self.path) as file:

@@ -3,9 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import (
+    AudioBlock,
+    BasePose,
+    Event,
+    HeadAngles,
+    RobotAudio,
+    RobotSpeaking,
+)
 
-__all__ = ["AudioBlock", "BasePose", "Event", "HeadAngles", "Recording", "RobotSpeaking"]
+__all__ = [
+    "AudioBlock",
+    "BasePose",
+    "Event",
+    "HeadAngles",
+    "Recording",
+    "RobotAudio",
+    "RobotSpeaking",
+]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import numpy as np
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.io.blocks import Blocks
-from binloc_ros.io.microphone_settings import MicrophoneSettings
+from binloc_ros.io.microphone_settings import NO_CHANNEL, MicrophoneSettings
 from binloc_ros.io.pcm import AudioPacket
 
 _OPEN_TIMEOUT_S = 10.0
@@ -89,11 +89,7 @@ class Microphone:
         self._ready.wait(wait_s)
         self._ready.clear()
         blocks = [self._queue.popleft() for _ in range(len(self._queue))]
-        ears = list(self.settings.channels)
-        return [
-            AudioPacket(stamp, block.take(ears, axis=1), self.sample_rate)
-            for stamp, block in blocks
-        ]
+        return [self._packet(*block) for block in blocks]
 
     def packets(self, on_problem: Callable[[str], None] = lambda _: None) -> Iterator[AudioPacket]:
         """Blocks as they come, for ever. `on_problem` hears once of each outage."""
@@ -116,6 +112,11 @@ class Microphone:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _packet(self, stamp_ns: int, block: np.ndarray) -> AudioPacket:
+        ears, channel = list(self.settings.channels), self.settings.reference_channel
+        reference = None if channel == NO_CHANNEL else block[:, channel]
+        return AudioPacket(stamp_ns, block.take(ears, axis=1), self.sample_rate, reference)
 
     def _keep_open(self) -> None:
         try:
@@ -145,7 +146,7 @@ class Microphone:
     def _stream(self, sounddevice: ModuleType) -> None:
         """Open the device, and return once it has stopped."""
         device = self._find(sounddevice)
-        channels = self.settings.channel_count or max(self.settings.channels) + 1
+        channels = self.settings.channel_count or self.settings.last_channel + 1
         if channels > device["max_input_channels"]:
             raise BinlocError(
                 f"{channels} channels are needed, but {device['name']!r} has "

@@ -11,6 +11,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.io.archives import models_dir, read_archive, write_archive
+from binloc_ros.io.suppressor import load_suppressor
 
 SHIPPED = ("default", "gmm")
 
@@ -20,7 +21,7 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
     if isinstance(model, TrainedModel):
         return model
     if model == "correlogram":  # It has nothing to learn, and so no file.
-        return TrainedModel(_model_class("correlogram")())
+        return TrainedModel(_model_class("correlogram")(), suppressor=load_suppressor)
     path = models_dir() / f"{model}.npz" if model in SHIPPED else Path(model)
     if not path.suffix and not path.is_file():
         raise BinlocError(f"there is no model '{model}': give {', '.join(SHIPPED)} or a .npz file")
@@ -28,7 +29,9 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
         if (header["kind"], header["format"]) == ("network", 1):
             arrays = _from_format_1(arrays, header["training"])
         loaded = _model_class(header["kind"]).from_arrays(arrays)
-        return TrainedModel(loaded, _ears(header["ears"]), dict(header["training"]))
+        return TrainedModel(
+            loaded, _ears(header["ears"]), dict(header["training"]), load_suppressor
+        )
 
 
 def save_model(path: str | Path, trained: TrainedModel) -> None:

@@ -5,6 +5,7 @@ Messages are read by their field names, so those of rclpy and of a bag reader bo
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from binloc_ros.core.errors import BinlocError
+from binloc_ros.core.events import AudioBlock, Event, RobotAudio
 from binloc_ros.core.hearing.settings import checked_rate
 from binloc_ros.io.audio import ear_channels
 
@@ -44,6 +46,7 @@ _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 _STEADY_MESSAGES = 8
 _HOLD_NS = 10**9
 _HELD_MESSAGES = 128
+_BEHIND_NS, _AHEAD_NS = 2 * 10**9, 100 * 10**9
 
 
 @dataclass(frozen=True)
@@ -115,10 +118,23 @@ class AudioPacket:
     samples: np.ndarray
     """float32 [n, 2], left ear first."""
     sample_rate: int
+    reference: np.ndarray | None = None
+    """float32 [n]: what the robot played, if that is another channel of the same device."""
 
     @property
     def duration_ns(self) -> int:
         return len(self.samples) * 10**9 // self.sample_rate
+
+    def events(self, stamp_ns: int) -> Iterator[Event]:
+        """What to feed a pipeline, under this stamp. The ears come last."""
+        if self.reference is not None:
+            yield RobotAudio(stamp_ns, self.reference, self.sample_rate)
+        yield AudioBlock(stamp_ns, self.samples)
+
+    def is_on_clock(self, now_ns: int) -> bool:
+        """Whether what the robot plays is stamped by the clock that reads `now_ns` as it comes."""
+        earliest_ns = now_ns - _BEHIND_NS - self.duration_ns
+        return self.stamp_ns != 0 and earliest_ns < self.stamp_ns < now_ns + _AHEAD_NS
 
 
 def stamp_of(message: Any) -> int:
@@ -139,9 +155,18 @@ class AudioDecoder:
     are held back, for up to a second, before the first description and when their size changes.
     """
 
-    def __init__(self, channels: tuple[int, ...] = (0, 1), assumed: PcmFormat | None = None):
-        """`channels` holds the left and the right ear; `assumed` serves until an `AudioInfo`."""
-        self._channels = list(channels)
+    def __init__(
+        self,
+        channels: tuple[int, ...] | None = (0, 1),
+        assumed: PcmFormat | None = None,
+        reference: int = -1,
+    ):
+        """`channels` holds the left and the right ear; `assumed` serves until an `AudioInfo`.
+
+        With None the topic is what the robot plays: its packets have all its channels, and its
+        messages may change size freely. `reference` is the channel for that, if the audio has it.
+        """
+        self._channels, self._reference = channels, reference
         self.format = assumed
         self._refusal = ""
         self._held: deque[tuple[int, bytes]] = deque(maxlen=_HELD_MESSAGES)
@@ -190,7 +215,8 @@ class AudioDecoder:
         if self._refusal:
             raise BinlocError(self._refusal)
         if len(data) != self._size:
-            self._in_doubt |= self._same_size >= _STEADY_MESSAGES and stamp_ns != 0
+            is_steady = self._channels is not None and self._same_size >= _STEADY_MESSAGES
+            self._in_doubt |= is_steady and stamp_ns != 0
             self._size, self._same_size = len(data), 0
         self._same_size += 1
         if self.format is None:
@@ -220,7 +246,7 @@ class AudioDecoder:
         return 0.85 * duration_ns <= stamp_ns - self._held[0][0] <= 1.2 * duration_ns
 
     def _packet(self, stamp_ns: int, data: bytes, pcm: PcmFormat) -> AudioPacket:
-        ears = ear_channels(pcm.channels, self._channels, "the audio")
+        ears = ear_channels(pcm.channels, self._channels, "the audio") if self._channels else None
         # After a ragged message the next few may begin inside a frame, which would mix the ears.
         ragged = len(data) % pcm.frame_bytes
         self._distrust = _STEADY_MESSAGES if ragged else max(self._distrust - 1, 0)
@@ -229,6 +255,7 @@ class AudioDecoder:
                 f"audio messages do not hold whole frames of {pcm.channels} x {pcm.sample_format}"
             )
         samples = pcm.decode(data)
-        if pcm.channels > 2 or ears[0]:
+        reference = samples[:, self._reference] if 0 <= self._reference < pcm.channels else None
+        if ears and (pcm.channels > 2 or ears[0]):
             samples = samples.take(ears, axis=1)
-        return AudioPacket(stamp_ns, samples, pcm.sample_rate)
+        return AudioPacket(stamp_ns, samples, pcm.sample_rate, reference)

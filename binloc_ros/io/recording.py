@@ -14,7 +14,7 @@ from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.core.update import Update
 from binloc_ros.io.audio import AudioFile
 from binloc_ros.io.bags import is_bag, read_bag
-from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording
+from binloc_ros.io.events import AudioBlock, Event, HeadAngles, Recording, RobotAudio
 from binloc_ros.io.head_coverage import where_head_is_known
 from binloc_ros.io.head_log import read_head_log
 from binloc_ros.io.lossy import check_bit_rate
@@ -33,6 +33,8 @@ def open_recording(
     joint_topic: str | None = None,
     joint: str | None = None,
     odom_topic: str | None = None,
+    reference_channel: int | None = None,
+    reference_topic: str | None = None,
 ) -> Recording:
     """Open `path` to be read once. Stamps count from its first sample.
 
@@ -40,11 +42,12 @@ def open_recording(
     """
     if is_bag(path):
         joint = NO_JOINT if head_angles else joint
-        recording = read_bag(path, channels, audio_topic, joint_topic, joint, odom_topic)
-    elif audio_topic or joint_topic or joint or odom_topic:
+        topics = audio_topic, joint_topic, joint, odom_topic
+        recording = read_bag(path, channels, *topics, reference_channel, reference_topic)
+    elif audio_topic or joint_topic or joint or odom_topic or reference_topic:
         raise BinlocError(f"{path} is not a bag, so it has no topics or joints to choose from")
     else:
-        file = AudioFile(path, channels)
+        file = AudioFile(path, channels, reference_channel)
         check_bit_rate(file)
         recording = Recording(file.sample_rate, _stamped(file), file.duration_s)
     if head_angles is None:
@@ -77,7 +80,8 @@ def updates(recording: Recording, pipeline: Pipeline) -> Iterator[Update]:
         for update in chain(opening, map(pipeline.feed, recording)):
             log.add(update.findings)
             yield update
-        yield pipeline.flush()
+        log.add((update := pipeline.flush()).findings)
+        yield update
 
     return rest()
 
@@ -85,7 +89,10 @@ def updates(recording: Recording, pipeline: Pipeline) -> Iterator[Update]:
 def _stamped(file: AudioFile) -> Iterator[Event]:
     done = 0
     for samples in file.blocks():
-        yield AudioBlock(done * 10**9 // file.sample_rate, samples)
+        stamp_ns = done * 10**9 // file.sample_rate
+        if samples.shape[1] > 2:
+            yield RobotAudio(stamp_ns, samples[:, 2], file.sample_rate)
+        yield AudioBlock(stamp_ns, samples[:, :2])
         done += len(samples)
 
 

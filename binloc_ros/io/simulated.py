@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from filecmp import cmp
 from pathlib import Path
 
@@ -23,7 +23,8 @@ from binloc_ros.sim.simulation import BLOCK_NS, Block, Truth
 _TRUTH = "truth.jsonl"
 _FILES = {"audio": "audio.wav", "head_angles": "head_angles.csv", "truth": _TRUTH}
 _BAG = {"bag": "bag", "truth": _TRUTH}
-_LONGEST_WAV_S = 8 * 3600
+_WITH_REFERENCE = {"with_reference": "with_reference.wav"}
+_LONGEST_WAV_S = 5 * 3600
 """Past 4 GB, a WAV file needs its RF64 form."""
 
 
@@ -36,18 +37,29 @@ def save_files(
     """
     form = "WAV" if scene.duration_s < _LONGEST_WAV_S else "RF64"
     stamp_ns, angle = [], []
-    with _take(folder, _FILES, sources) as drafts:
-        draft = os.fsencode(drafts / _FILES["audio"])
+    names = _FILES | (_WITH_REFERENCE if scene.robot_voice and scene.loudspeaker.reference else {})
+    with _take(folder, names, sources) as drafts:
         try:
-            with soundfile.SoundFile(draft, "w", SAMPLE_RATE, 2, "FLOAT", format=form) as audio:
+            with ExitStack() as stack:
+                files = [
+                    stack.enter_context(_wav(drafts / names[key], channels, form))
+                    for key, channels in (("audio", 2), ("with_reference", 3))
+                    if key in names
+                ]
                 for block in _noting_truth(drafts / _TRUTH, scene, blocks):
-                    audio.write(block.samples)
+                    files[0].write(block.samples)
+                    if block.reference is not None:
+                        files[1].write(np.column_stack([block.samples, block.reference]))
                     stamp_ns.append(block.neck_stamp_ns)
                     angle.append(block.neck + block.base)
         except soundfile.LibsndfileError as error:
             raise BinlocError(f"cannot write {folder}: {error.error_string}") from error
         write_head_log(drafts / _FILES["head_angles"], *map(np.concatenate, (stamp_ns, angle)))
-    return {key: folder / name for key, name in _FILES.items()}
+    return {key: folder / name for key, name in names.items()}
+
+
+def _wav(path: Path, channels: int, form: str) -> soundfile.SoundFile:
+    return soundfile.SoundFile(os.fsencode(path), "w", SAMPLE_RATE, channels, "FLOAT", format=form)
 
 
 def save_bag(

@@ -3,21 +3,17 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
-
-from rclpy.qos import DurabilityPolicy
-from rclpy.subscription import Subscription
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.pcm import AUDIO_TYPES, AudioDecoder, AudioPacket, PcmFormat, UndescribedError
 from binloc_ros.io.sample_clock import SampleClock
-from binloc_ros.ros.audio_source import LATCHED, AudioSource
-from binloc_ros.ros.diagnostics import Gaps, Pulse, Report, type_name, why_silent
+from binloc_ros.ros.audio_source import AudioSource
+from binloc_ros.ros.audio_topic import AudioTopic
+from binloc_ros.ros.diagnostics import Gaps, Pulse, Report, why_silent
 from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.settings import AudioTopicSettings
 
-_INFO_TYPE = "audio_common_msgs/msg/AudioInfo"
 _DISCOVERY_PERIOD_S = 0.1
 _ALONE_NS = 10**9
 _INFO_PATIENCE_S = 6.0
@@ -35,7 +31,7 @@ class AudioInput:
     ) -> None:
         self._callback = callback
         self._pulse, self._gaps = Pulse(), Gaps()
-        self._topic = None if source else _AudioTopic(node, self._push)
+        self._topic = None if source else _EarsTopic(node, self._push)
         if source:
             source.listeners.append(self._push)
 
@@ -54,8 +50,8 @@ class AudioInput:
         self._callback(packet)
 
 
-class _AudioTopic:
-    """Subscribes to `audio` with whichever of the known types it is published as."""
+class _EarsTopic:
+    """The ears, from `audio`."""
 
     def __init__(self, node: BinlocNode, callback: Callable[[AudioPacket], None]) -> None:
         self._node, self._callback = node, callback
@@ -65,36 +61,26 @@ class _AudioTopic:
             assumed = PcmFormat(
                 settings.audio_format, settings.audio_channel_count, settings.audio_rate
             )
-        self._decoder = AudioDecoder(settings.audio_channels, assumed)
+        self._decoder = AudioDecoder(settings.audio_channels, assumed, settings.reference_channel)
         self._clock, self._pulse = SampleClock(), Pulse()
-        self._refusal = self._missing_type = ""
+        self._refusal = ""
         self._unstamped = False
         self._first_at: float | None = None
         self._awaits_info = False
         self._rivals = _Rivals(node)
 
-        usual = next(filter(None, map(_installed, AUDIO_TYPES)), None)
-        if usual is None:
-            raise BinlocError(
-                "reading audio from a topic needs audio_common_msgs or audio_utils_msgs"
-            )
-        self._audio = node.subscribe(usual, "audio", self._receive)
-        self._latched_info: Subscription | None = None
-        self._info_type = _installed(_INFO_TYPE)
-        if self._info_type and hasattr(self._info_type, "coding_format"):
-            self._info = node.subscribe(self._info_type, "audio_info", self._decoder.push_info)
-        else:
-            self._info_type = None
+        self._topic = AudioTopic(node, "audio", self._decoder, self._receive)
         self._discovery = node.every(_DISCOVERY_PERIOD_S, self._discover)
 
     def report(self, report: Report) -> None:
         if self._pulse.silent:
             self._discovery.reset()
-            cause = self._missing_type or why_silent(self._node, self._audio, AUDIO_TYPES)
+            topic = self._topic
+            cause = topic.missing_type or why_silent(self._node, topic.subscription, AUDIO_TYPES)
             report.errors[cause] = f"no audio: {cause}"
         elif self._rivals.names:
             report.errors["rivals"] = (
-                f"audio refused: {self._audio.topic_name} has more than one publisher "
+                f"audio refused: {self._topic.subscription.topic_name} has more than one publisher "
                 f"({', '.join(self._rivals.names)}); stop one, or give it another topic"
             )
         elif self._refusal:
@@ -109,28 +95,7 @@ class _AudioTopic:
         self._refusal = ""
 
     def _discover(self) -> None:
-        """Follow the publisher's type, and fetch its AudioInfo if that is latched."""
-        node = self._node
-        offered = {
-            item.topic_type for item in node.get_publishers_info_by_topic(self._audio.topic_name)
-        }
-        name = next((name for name in AUDIO_TYPES if name in offered), None)
-        self._missing_type = ""
-        if name and type_name(self._audio.msg_type) not in offered:
-            if message_type := _installed(name):
-                node.destroy_subscription(self._audio)
-                self._audio = node.subscribe(message_type, "audio", self._receive)
-            else:
-                self._missing_type = f"{self._audio.topic_name} is a {name}, which is not installed"
-        # Asking for a latched message would not match a publisher that has none.
-        if self._info_type and not self._latched_info:
-            describers = node.get_publishers_info_by_topic(self._info.topic_name)
-            if any(
-                x.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for x in describers
-            ):
-                self._latched_info = node.create_subscription(
-                    self._info_type, "audio_info", self._decoder.push_info, LATCHED
-                )
+        self._topic.discover()
         if self._decoder.format and self._pulse.age_s < _DISCOVERY_PERIOD_S:
             self._discovery.cancel()
 
@@ -143,7 +108,7 @@ class _AudioTopic:
                 if self._unstamped or self._settings.restamp:
                     stamp_ns = self._clock.stamp(self._node.now_ns(), packet.duration_ns)
                     packet = replace(packet, stamp_ns=stamp_ns)
-                if not self._rivals.interleave(packet, self._audio.topic_name):
+                if not self._rivals.interleave(packet, self._topic.subscription.topic_name):
                     self._callback(packet)
         except UndescribedError as error:
             self._awaits_info = True
@@ -178,12 +143,3 @@ class _Rivals:
             self._since_overlap_ns = 0
         self._end_ns = packet.stamp_ns + packet.duration_ns
         return bool(self.names)
-
-
-def _installed(name: str) -> type | None:
-    """A message type by its name. Two packages are called audio_common_msgs, with other types."""
-    package, _, message = name.split("/")
-    try:
-        return getattr(import_module(f"{package}.msg"), message, None)
-    except ImportError:
-        return None

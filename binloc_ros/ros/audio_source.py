@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from binloc_ros.core.errors import BinlocError
@@ -30,24 +31,40 @@ class AudioSource(BinlocNode):
         """`groups` must include `HeadSettings` and `SourceSettings`."""
         super().__init__(name, groups, **options)
         self.listeners: list[Callable[[AudioPacket], None]] = []
-        self._audio = None
-        self._described_ns: int | None = None
-        if alone or self.settings[SourceSettings].publish_audio:
-            try:
-                from audio_common_msgs.msg import AudioDataStamped, AudioInfo
-            except ImportError:
-                raise BinlocError(
-                    "publishing audio needs AudioDataStamped, from ros-drivers' audio_common_msgs"
-                ) from None
-            self._info = self.advertise(AudioInfo, "audio_info", LATCHED)
-            self._audio = self.advertise(AudioDataStamped, "audio")
+        self._is_public = alone or self.settings[SourceSettings].publish_audio
+        self._ears = _Output(self, "audio") if self._is_public else None
+        self._reference: _Output | None = None
+
+    def expect_reference(self) -> None:
+        """Packets will hold what the robot plays, which is published along with the ears."""
+        self._reference = _Output(self, "robot_audio") if self._is_public else None
 
     def emit(self, packet: AudioPacket) -> None:
         """Pass on one block."""
         for listener in self.listeners:
             listener(packet)
-        if self._audio is None:
-            return
+        if self._reference and packet.reference is not None:
+            self._reference.publish(packet, packet.reference[:, None])
+        if self._ears:
+            self._ears.publish(packet, packet.samples)
+
+
+class _Output:
+    """A topic of audio, and its description."""
+
+    def __init__(self, node: BinlocNode, name: str) -> None:
+        try:
+            from audio_common_msgs.msg import AudioDataStamped, AudioInfo
+        except ImportError:
+            raise BinlocError(
+                "publishing audio needs AudioDataStamped, from ros-drivers' audio_common_msgs"
+            ) from None
+        self._frame = node.settings[HeadSettings].head_frame
+        self._info = node.advertise(AudioInfo, f"{name}_info", LATCHED)
+        self._audio = node.advertise(AudioDataStamped, name)
+        self._described_ns: int | None = None
+
+    def publish(self, packet: AudioPacket, samples: np.ndarray) -> None:
         # Repeated, for subscribers that do not ask for latched messages.
         if (
             self._described_ns is None
@@ -56,15 +73,14 @@ class AudioSource(BinlocNode):
             self._described_ns = packet.stamp_ns
             self._info.publish(
                 self._info.msg_type(
-                    channels=2,
+                    channels=samples.shape[1],
                     sample_rate=packet.sample_rate,
                     sample_format="F32LE",
-                    bitrate=64 * packet.sample_rate,
+                    bitrate=32 * samples.shape[1] * packet.sample_rate,
                     coding_format="wave",
                 )
             )
         if self._audio.get_subscription_count():
-            frame = self.settings[HeadSettings].head_frame
-            message = self._audio.msg_type(header=to_header(packet.stamp_ns, frame))
-            message.audio.data = array("B", packet.samples.astype("<f4", copy=False).tobytes())
+            message = self._audio.msg_type(header=to_header(packet.stamp_ns, self._frame))
+            message.audio.data = array("B", samples.astype("<f4", copy=False).tobytes())
             self._audio.publish(message)

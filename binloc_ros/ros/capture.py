@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from binloc_ros.io.microphone import Microphone
-from binloc_ros.io.microphone_settings import MicrophoneSettings
+from binloc_ros.io.microphone_settings import NO_CHANNEL, MicrophoneSettings
 from binloc_ros.ros.audio_source import AudioSource
 from binloc_ros.ros.diagnostics import Pulse, Report
 
@@ -20,6 +20,8 @@ class CaptureNode(AudioSource):
         self._pulse = Pulse()
         self._reported_drops = 0
         self._microphone: Microphone | None = None
+        if self.settings[MicrophoneSettings].reference_channel != NO_CHANNEL:
+            self.expect_reference()
         self._audio_ready = self.create_guard_condition(self._pass_on)
 
     def start(self) -> None:

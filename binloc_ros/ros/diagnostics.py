@@ -110,10 +110,14 @@ class Gaps:
             )
 
 
-def why_silent(node: Node, subscription: Subscription, types: tuple[str, ...]) -> str:
+def why_silent(
+    node: Node, subscription: Subscription, types: tuple[str, ...], suggest: bool = True
+) -> str:
     """The reason that nothing arrives, as far as the ROS graph shows it."""
     topic = subscription.topic_name
     publishers = node.get_publishers_info_by_topic(topic)
+    if not publishers and not suggest:
+        return f"nothing publishes {topic}"
     if not publishers:
         others = [
             name

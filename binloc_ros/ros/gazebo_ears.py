@@ -38,6 +38,8 @@ class GazeboEarsNode(AudioSource):
         self._places: dict[str, complex] = {}
         self._base_yaw = 0.0
 
+        if self._scene.robot_voice and self._scene.loudspeaker.reference:
+            self.expect_reference()
         self._joints = JointInput(self)
         self._poses = self.subscribe(TFMessage, "poses", self._note_poses, polled=True)
         self.every(BLOCK_NS / 1e9, self._catch_up)
@@ -71,7 +73,7 @@ class GazeboEarsNode(AudioSource):
         self._place_talkers()
         while self._next_ns + BLOCK_NS <= newest_ns:
             block = self._simulation.step(head_angle=self._neck.angle_at(self._next_ns + BLOCK_NS))
-            self.emit(AudioPacket(self._next_ns, block.samples, SAMPLE_RATE))
+            self.emit(AudioPacket(self._next_ns, block.samples, SAMPLE_RATE, block.reference))
             self._next_ns += BLOCK_NS
             self._played_ns += BLOCK_NS
         self.finished = not self._scene.repeat and self._played_ns >= self._scene.duration_s * 1e9

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.events import AudioBlock, Event
+from binloc_ros.core.events import AudioBlock, Event, RobotAudio
 from binloc_ros.core.frames import HOP_S, SAMPLE_RATE, Frames
 from binloc_ros.core.hearing.front_end import Hops
 from binloc_ros.core.hearing.localiser import HeadTable, Localiser
@@ -21,6 +22,7 @@ from binloc_ros.ros.body_input import BodyInput
 from binloc_ros.ros.diagnostics import Report
 from binloc_ros.ros.messages import to_cloud
 from binloc_ros.ros.node import BinlocNode
+from binloc_ros.ros.robot_audio import RobotAudioInput
 from binloc_ros.ros.settings import HeadSettings, PosteriorSettings
 
 _MOST_ROWS = 100
@@ -51,11 +53,13 @@ class LocaliserNode(BinlocNode):
         self._ears = given_ears(self)
         self.get_logger().info("starting; the first start on a machine compiles for some seconds")
         self._prepare(48_000)  # Compiles the resampler too, before it can hold up any audio.
+        self._pipeline.feed(RobotAudio(0, np.zeros(1), SAMPLE_RATE))  # And the canceller.
         self._prepare(SAMPLE_RATE)
         self._latest: AudioPacket | None = None
         self._latency_ns = 0
         self._posterior = self.advertise(PointCloud2, "posterior")
         self._body: BodyInput | None = None
+        self._robot_audio = RobotAudioInput(self)
         self._input = AudioInput(self, source, self._hear)
 
     def feel(self, event: Event) -> None:
@@ -64,7 +68,9 @@ class LocaliserNode(BinlocNode):
 
     def report(self, report: Report) -> None:
         self._input.report(report)
-        report.summary = "localising"
+        self._robot_audio.report(report, echo := self._localiser.front_end.echo)
+        is_silent = echo and echo.state == "silent"
+        report.summary = "localising" + ("; the reference is silent so far" if is_silent else "")
         if head := self._localiser.head:
             report.values.update(
                 head_width_mm=round(1000 * head.width_m),
@@ -100,6 +106,8 @@ class LocaliserNode(BinlocNode):
         if self._localiser.learner and not self.listeners:  # No tracker passes readings on.
             self._body = self._body or BodyInput(self, self.feel)
             self._body.take(packet.stamp_ns)
+        for played in self._robot_audio.take(packet):
+            self._pipeline.feed(played)
         update = self._pipeline.feed(AudioBlock(packet.stamp_ns, packet.samples))
         self._findings = update.findings
         if update.hops:

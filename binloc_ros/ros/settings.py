@@ -7,7 +7,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, setting
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
-from binloc_ros.io.microphone_settings import MicrophoneSettings, check_ears
+from binloc_ros.io.microphone_settings import MicrophoneSettings, check_ears, reference_setting
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,26 @@ class AudioTopicSettings(Settings):
         2, "Channel count that goes with audio_format", limits=(2, 64)
     )
     restamp: bool = setting(False, "Ignore the driver's stamps, and stamp audio as it arrives")
+    reference_channel: int = reference_setting()
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_ears("audio_channels", self.audio_channels)
+        check_ears("audio_channels", self.audio_channels, self.reference_channel)
+
+
+@dataclass(frozen=True)
+class RobotAudioSettings(Settings):
+    """How to read what the robot plays, from a publisher that does not describe it."""
+
+    robot_audio_format: str = setting(
+        "", "Sample format to assume on robot_audio until an AudioInfo comes. Empty: wait for one"
+    )
+    robot_audio_rate: int = setting(
+        16_000, "Sample rate that goes with robot_audio_format", unit="Hz", limits=(8000, 192_000)
+    )
+    robot_audio_channel_count: int = setting(
+        1, "Channel count that goes with robot_audio_format", limits=(1, 64)
+    )
 
 
 @dataclass(frozen=True)
@@ -141,7 +157,13 @@ class SweepSettings(Settings):
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "capture": (HeadSettings, MicrophoneSettings, SourceSettings),
-    "localiser": (HeadSettings, EarSettings, AudioTopicSettings, PosteriorSettings),
+    "localiser": (
+        HeadSettings,
+        EarSettings,
+        AudioTopicSettings,
+        RobotAudioSettings,
+        PosteriorSettings,
+    ),
     "tracker": (HeadSettings, EarSettings, TrackerSettings, OutputSettings, SpeechSettings),
     "head_controller": (HeadSettings, EarSettings, TurnSettings, CommandSettings, SpeechSettings),
     "simulated_head": (HeadSettings, SceneSettings, SourceSettings, CommandSettings),

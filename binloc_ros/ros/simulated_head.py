@@ -42,6 +42,8 @@ class SimulatedHeadNode(AudioSource):
         self._joint_states = self.advertise(JointState, "joint_states")
         self._odometry = self.advertise(Odometry, "odom") if scene.base_path else None
         self._voice = self.advertise(Bool, "robot_speaking") if scene.robot_voice else None
+        if scene.robot_voice and scene.loudspeaker.reference:
+            self.expect_reference()
         command_type = COMMAND_TYPES[self.settings[CommandSettings].command_type]
         self._commands = self.subscribe(command_type, "head_command", self._obey, polled=True)
 
@@ -70,7 +72,8 @@ class SimulatedHeadNode(AudioSource):
                 return
             self._pulse.beat()
             self._publish_body(block)
-            self.emit(AudioPacket(self._origin_ns + block.stamp_ns, block.samples, SAMPLE_RATE))
+            stamp_ns = self._origin_ns + block.stamp_ns
+            self.emit(AudioPacket(stamp_ns, block.samples, SAMPLE_RATE, block.reference))
             for watcher in self.watchers:
                 watcher(block, self._origin_ns)
 

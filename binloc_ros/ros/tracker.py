@@ -126,7 +126,7 @@ class TrackerNode(BinlocNode):
             report.values["head_deg"] = math.degrees(wrap(self._state.head))
         if (attended := self._tracker.attention.attended) is not None:
             report.values["attended"] = attended
-        if self._own_voice.speaking and not self._findings:
+        if self._own_voice.speaking and self._tracker.body.voice.is_covering:
             report.summary = "not listening while the robot speaks"
         elif self._state and self._state.current is not None:
             report.summary = f"talker {self._state.current} has the floor"

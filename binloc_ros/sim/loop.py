@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from binloc_ros.core.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
+from binloc_ros.core.events import (
+    AudioBlock,
+    BasePose,
+    Event,
+    HeadAngles,
+    RobotAudio,
+    RobotSpeaking,
+)
+from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.core.pipeline import Pipeline
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.core.update import Update
@@ -24,6 +32,8 @@ def events_of(scene: Scene, block: Block) -> Iterator[Event]:
         yield BasePose(int(block.truth.stamp_ns[-1]), float(block.base[-1]), at.real, at.imag)
     if scene.robot_voice:
         yield RobotSpeaking(block.stamp_ns, block.robot_speaking)
+    if block.reference is not None:
+        yield RobotAudio(block.stamp_ns, block.reference, SAMPLE_RATE)
     yield AudioBlock(block.stamp_ns, block.samples)
 
 

@@ -18,6 +18,7 @@ from binloc_ros.io.audio import read_mono, speech_files
 from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.separator import load_separator
 from binloc_ros.io.sofa import read_sofa
+from binloc_ros.io.suppressor import load_suppressor
 from binloc_ros.sim import bundled
 from binloc_ros.training.checkpoints import steps_done
 from binloc_ros.training.heads import sphere_head
@@ -101,6 +102,19 @@ class Recipe:
         steps = self.settings.steps or TRAINING_STEPS
         run = self._run("separator", steps, record)
         start = load_separator(origin) if (origin := self._origin(run)) else None
+        model = train(start, known, self._sounds(), run, strangers, self._dev_sounds())
+        return self._recorded(model, steps=steps, **record)
+
+    def suppressor(self, folder: Path) -> TrainedModel:
+        """The network that turns down what is left of the robot's voice, from SOFA files."""
+        if self.settings.widths:
+            raise BinlocError("--widths are the localiser's, and do not go with --suppressor")
+        known, strangers, record = self._heads(folder)
+        from binloc_ros.training.suppressor.train import STEPS, train
+
+        steps = self.settings.steps or STEPS
+        run = self._run("suppressor", steps, record)
+        start = load_suppressor(origin) if (origin := self._origin(run)) else None
         model = train(start, known, self._sounds(), run, strangers, self._dev_sounds())
         return self._recorded(model, steps=steps, **record)
 

@@ -7,6 +7,7 @@ from binloc_ros.core.angles import lateral
 from binloc_ros.io.audio import write_audio
 from binloc_ros.io.models import load_model
 from binloc_ros.io.separator import load_separator
+from binloc_ros.io.suppressor import load_suppressor
 from binloc_ros.sim.bundled import SPEECH, demo_speech
 from binloc_ros.sim.render import spatialise
 from binloc_ros.training.heads import sphere_head
@@ -101,3 +102,14 @@ def test_a_separator_is_trained_further_and_then_used(binloc, take, tmp_path):
     assert 0 < np.abs(change).max() < 0.01
     assert binloc("separate", take / "audio.wav", "--separator", out, "--out", tmp_path).status == 0
     assert "holds a separator model" in binloc("track", take / "audio.wav", "--model", out).err
+
+
+@pytest.mark.torch
+@pytest.mark.mysofa
+def test_a_suppressor_is_trained_further(binloc, tmp_path):
+    (tmp_path / "a.sofa").symlink_to(KEMAR)
+    out = tmp_path / "mine.npz"
+    run = ["--heads", tmp_path, "--speech", SPEECH, "--model", "default", "--steps", 2]
+    assert binloc("train", "--suppressor", *run, "--out", out).status == 0
+    change = load_suppressor(out).weights["out_weight"] - load_suppressor().weights["out_weight"]
+    assert 0 < np.abs(change).max() < 0.01

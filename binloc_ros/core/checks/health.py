@@ -17,6 +17,7 @@ _PROOF = 8
 """This many clear segments, with nothing wrong, prove the ears."""
 _STRIDE = 4
 """Of proven ears, one segment in this many is studied."""
+_OF_ANY_SOUND = ("clipping", "damaged")
 
 
 class EarHealth:
@@ -42,6 +43,7 @@ class EarHealth:
         self._powers = np.zeros(3)
         self._segments = self._proof = 0
         self._is_resting = False
+        self._of_others: tuple[Finding, ...] = ()
         self._recent: deque[Segment] = deque(maxlen=_MEMORY)
         # Silence is no evidence, so these are kept, and a verdict stands, however long it lasts.
         self._clear: deque[Segment] = deque(maxlen=_MEMORY)
@@ -50,10 +52,14 @@ class EarHealth:
         """The stream broke off, so somebody may have been at the cables."""
         self._proof = 0
 
-    def push(self, raw: np.ndarray, clean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def push(
+        self, raw: np.ndarray, clean: np.ndarray, has_echo: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For each hop of `clean`: 1 if it can give a true bearing, or else 0; and its power.
 
         `raw` is the float32 [n, 2] that it was made from, with n up to `samples_to_verdict`.
+        `has_echo` says that the robot's loudspeaker has just been heard. So near, it may sound like
+        one microphone on both channels, or like a deaf ear.
         """
         hops = len(clean) // HOP_SAMPLES
         healthy, power = np.empty(hops, np.float32), np.empty(hops, np.float32)
@@ -65,12 +71,12 @@ class EarHealth:
             self._raw[filled : filled + len(raw)] = raw
         self.samples_to_verdict -= len(raw)
         if not self.samples_to_verdict:
-            self._end_segment()
+            self._end_segment(has_echo)
         return healthy, power
 
-    def _end_segment(self) -> None:
+    def _end_segment(self, has_echo: bool) -> None:
         if not self._is_resting:
-            self._judge(Segment.of(self._raw, self._ears))
+            (self._judge_echo if has_echo else self._judge)(Segment.of(self._raw, self._ears))
         left, right, cross = self._powers.tolist()
         if self.findings or is_dead(left, right) or is_copy(left, right, cross):
             self._proof = 0
@@ -83,5 +89,11 @@ class EarHealth:
         if segment.is_clear:
             self._clear.append(segment)
             self._proof += 1
-        self.findings = tuple(ear_faults(self._recent, self._clear, self._ears))
+        self.findings = self._of_others = tuple(ear_faults(self._recent, self._clear, self._ears))
         self._is_fatal = any(finding.fatal for finding in self.findings)
+
+    def _judge_echo(self, segment: Segment) -> None:
+        faults = (
+            item for item in ear_faults([segment], [], self._ears) if item.code in _OF_ANY_SOUND
+        )
+        self.findings = tuple({item.code: item for item in (*self._of_others, *faults)}.values())

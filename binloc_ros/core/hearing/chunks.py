@@ -111,7 +111,8 @@ class Chunker:
         body, at_zero = self.body, self._localiser.ears.head_angle(0.0)
         head = body.base.at(frames.stamp_ns)
         head += body.neck.at(frames.stamp_ns) if len(body.neck) else at_zero
-        if body.voice:
+        body.voice.hear(frames)
+        if body.voice or frames.echo.any():
             muted = [body.voice.covers(stamp_ns) for stamp_ns in frames.stamp_ns.tolist()]
             frames.activity[muted] = frames.count[muted] = 0
         azimuth = self._localiser.model.directions(frames, head, self._talkers)

@@ -1,5 +1,6 @@
 """Two ears' samples in, an azimuth posterior for every 10 ms out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -24,6 +25,8 @@ class TrainedModel:
     """The corrections for the robot that it was calibrated on."""
     training: dict[str, Any] = field(default_factory=dict)
     """How it was made."""
+    suppressor: Callable[[], Any] | None = None
+    """Fetches the weights for cancelling the robot's voice, should a reference come."""
 
     def learner(self) -> "HeadLearner | None":
         """A new one for this model, unless its head was measured or it is not a network."""
@@ -64,7 +67,7 @@ class Localiser:
         self.sample_rate = checked_rate(sample_rate)
         self.ears = model.ears.overridden_by(ears)
         """Frames count from the nose; `ears.head_angle` says where that points."""
-        self.front_end = FrontEnd(self.sample_rate, self.ears)
+        self.front_end = FrontEnd(self.sample_rate, self.ears, model.suppressor)
         self._listener = self.model.listener()
         self.learner = model.learner() if learn else None
         self.tables: tuple[HeadTable, ...] = ()
@@ -114,8 +117,10 @@ class Localiser:
             count *= hops.healthy
             if learner:
                 learner.ignore(np.flatnonzero(hops.healthy == 0))
+        if learner and 1 in hops.echo.tolist():  # The loudspeaker says nothing true of the head.
+            learner.ignore(np.flatnonzero(hops.echo))
         doubt = learner.heard(hops.stamp_ns) if learner else np.zeros_like(count)
-        return Frames(hops.stamp_ns, probability, activity, count, hops.power, doubt)
+        return Frames(hops.stamp_ns, probability, activity, count, hops.power, doubt, hops.echo)
 
     def _follow(self, learner: "HeadLearner", stamp_ns: int) -> None:
         self.model = self._followed = learner.model

@@ -34,6 +34,7 @@ class Body:
         self._x, self._y = History(), History()
         self._variance = math.radians(settings.head_sigma_deg) ** 2
         self._wait_ns = round(settings.max_wait_s * 1e9)
+        self._tail_s = settings.robot_speaking_tail_s
         self._seated = bool(settings.seats_deg)
         self.reset()
 
@@ -41,7 +42,7 @@ class Body:
         """Forget every reading."""
         for history in self.neck, self.base, self._x, self._y:
             history.reset()
-        self.voice = OwnVoice()
+        self.voice = OwnVoice(self._tail_s)
         self._last_angles: tuple[float, float] | None = None
         self._roughness = _SMOOTH
 

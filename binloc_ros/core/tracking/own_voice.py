@@ -1,13 +1,14 @@
-"""When the robot itself speaks, as far as it has said."""
+"""When the robot itself speaks: as far as it has said, and as far as its echo is cancelled."""
 
 from collections import deque
 
 from binloc_ros.core.checks.finding import Finding
-from binloc_ros.core.frames import HOP_NS
+from binloc_ros.core.echo.playing import Playing
+from binloc_ros.core.frames import HOP_NS, Frames
 from binloc_ros.core.tracking.head_history import RESTART_NS
 
-_ECHO_NS = 500_000_000
-"""The robot's voice is still in the room, and in the model's memory, this long after it stops."""
+_TRUST_NS = 800_000_000
+"""The canceller is trusted through a pause this long. After that, its reference may have failed."""
 _LONGEST_S = 60
 """Whoever said that the robot speaks, and says no more for this long, has failed."""
 _LAPSED = Finding(
@@ -18,12 +19,19 @@ _LAPSED = Finding(
 
 
 class OwnVoice:
-    """False while nothing is known of it that could still cover any audio."""
+    """False while nothing is known of it that could still cover any audio.
 
-    def __init__(self) -> None:
+    The voice is still in the room, and in the model's memory, for `tail_s` after it stops.
+    """
+
+    def __init__(self, tail_s: float = 0.5) -> None:
         self.findings: tuple[Finding, ...] = ()
+        self.is_covering = False
+        """What `covers` last said."""
+        self._tail_ns = round(tail_s * 1e9)
         self._changes: deque[int] = deque(maxlen=100_000)  # A start, a stop, a start...
         self._said_ns = 0
+        self._cancelled = Playing()
 
     def __bool__(self) -> bool:
         return bool(self._changes)
@@ -37,14 +45,22 @@ class OwnVoice:
             self._changes.append(int(stamp_ns))
         self._said_ns, self.findings = int(stamp_ns), ()
 
+    def hear(self, frames: Frames) -> None:
+        """Note in which frames the voice was cancelled."""
+        self._cancelled.push(frames)
+
     def covers(self, stamp_ns: int) -> bool:
-        """Whether it is heard at this moment. Earlier ones are then forgotten."""
+        """Whether it is heard at this moment, uncancelled. Earlier ones are then forgotten."""
         self._lapse(stamp_ns)
-        changes = self._changes
-        while len(changes) > 1 and changes[1] + _ECHO_NS <= stamp_ns:
+        changes, cancelled_ns = self._changes, self._cancelled.last_ns(stamp_ns)
+        while len(changes) > 1 and changes[1] + self._tail_ns <= stamp_ns:
             changes.popleft()
             changes.popleft()
-        return bool(changes) and changes[0] <= stamp_ns + HOP_NS
+        self.is_covering = bool(changes) and changes[0] <= stamp_ns + HOP_NS
+        if self.is_covering and cancelled_ns is not None:
+            spoke_ns = min(changes[1], stamp_ns) if len(changes) > 1 else stamp_ns
+            self.is_covering = spoke_ns - cancelled_ns > _TRUST_NS
+        return self.is_covering
 
     def _lapse(self, now_ns: int) -> None:
         due_ns = self._said_ns + _LONGEST_S * 10**9

@@ -64,6 +64,12 @@ class TrackerSettings(Settings):
         live=True,
         ranges=True,
     )
+    robot_speaking_tail_s: float = setting(
+        0.5,
+        "How long nobody is heard after robot_speaking ends, unless the robot's voice is cancelled",
+        unit="s",
+        limits=(0, 10),
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seats_deg", tuple(map(float, self.seats_deg)))

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from binloc_ros.io.events import AudioBlock, BasePose, Event, HeadAngles, RobotSpeaking
+from binloc_ros.io.events import AudioBlock, BasePose, Event, HeadAngles, RobotAudio, RobotSpeaking
 
 _BLOCK_NS = 10**9
 _JOIN_NS = 500_000
@@ -49,7 +49,8 @@ class Batcher:
         if len(self._head) > _MAX_WAITING:
             self._release_readings()
 
-    def push(self, event: BasePose | RobotSpeaking) -> None:
+    def push(self, event: BasePose | RobotAudio | RobotSpeaking) -> None:
+        assert event.stamp_ns is not None
         self._follow_time(type(event), event.stamp_ns)
         self._others.append(event)
         if len(self._others) > _MAX_WAITING:

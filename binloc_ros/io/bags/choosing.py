@@ -1,7 +1,7 @@
 """Which of a bag's topics hold the ears and the neck."""
 
 import re
-from posixpath import dirname, join
+from posixpath import basename, dirname, join
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.turning.settings import NO_JOINT
@@ -11,33 +11,47 @@ from binloc_ros.io.bags.storage import Bag
 from binloc_ros.io.pcm import AUDIO_TYPES
 
 _SURVEY_NS = 5 * 10**9
+_REFERENCE = "robot_audio"
 _HEAD_WORDS = {"head", "neck", "ptu"}
 _YAW_WORDS = {"yaw", "pan"}
 _OTHER_WORDS = {"wheel", "pitch", "tilt", "roll", "shoulder", "elbow", "wrist", "finger", "gripper"}
 
 
-def choose_audio(bag: Bag, topic: str | None) -> str:
-    """The topic named, or else the only one with audio."""
+def choose_audio(bag: Bag, topic: str | None, reference_topic: str | None = None) -> str:
+    """The topic named, or else the only one with audio that is not what the robot played."""
     topics = bag.topics(*AUDIO_TYPES)
     if not topics:
         raise BinlocError(f"the bag {bag.path} has no audio of type {' or '.join(AUDIO_TYPES)}")
     if topic is None:
         # audio_common sends the same sound twice, with and without stamps.
         twins = {name.removesuffix("_stamped") for name in topics if name.endswith("_stamped")}
-        topics = [name for name in topics if name not in twins]
+        others = {*twins, join("/", reference_topic or "")}
+        ears = [name for name in topics if name not in others and basename(name) != _REFERENCE]
+        topics = ears or topics
     return _one_of(topics, topic and join("/", topic), "audio topic", bag)
 
 
-def choose_audio_info(bag: Bag, audio_topic: str) -> str | None:
-    """The topic that describes `audio_topic`, unless its messages describe themselves."""
+def choose_reference(bag: Bag, audio_topic: str, topic: str | None) -> str | None:
+    """The topic named, or else `robot_audio` beside the ears."""
+    topics = [name for name in bag.topics(*AUDIO_TYPES) if name != audio_topic]
+    if topic is not None:
+        return _one_of(topics, join("/", topic), "reference topic", bag)
+    beside = join(dirname(audio_topic), _REFERENCE)
+    return beside if beside in topics else None
+
+
+def choose_audio_info(bag: Bag, audio_topic: str, guess: bool = True) -> str | None:
+    """The topic that describes `audio_topic`, unless its messages describe themselves.
+
+    Without `guess`, it must be named after that.
+    """
     if audio_topic not in bag.topics(types.AUDIO, types.UNSTAMPED_AUDIO):
         return None
     topics = bag.topics(types.AUDIO_INFO)
-    for likely in (
-        [name for name in topics if name == f"{audio_topic.removesuffix('_stamped')}_info"],
-        [name for name in topics if dirname(name) == dirname(audio_topic)],
-        topics,
-    ):
+    if (named := f"{audio_topic.removesuffix('_stamped')}_info") in topics:
+        return named
+    topics = [name for name in topics if guess and basename(name) != f"{_REFERENCE}_info"]
+    for likely in [name for name in topics if dirname(name) == dirname(audio_topic)], topics:
         if len(likely) == 1:
             return likely[0]
     raise BinlocError(

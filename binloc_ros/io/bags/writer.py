@@ -8,17 +8,27 @@ from typing import Any
 import numpy as np
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.hearing.ears import as_float
+from binloc_ros.core.hearing.ears import as_float, scaled
 from binloc_ros.io.atomic import atomic_path
 from binloc_ros.io.bags import types
-from binloc_ros.io.events import AudioBlock, BasePose, Event, HeadAngles, Recording, RobotSpeaking
+from binloc_ros.io.events import (
+    AudioBlock,
+    BasePose,
+    Event,
+    HeadAngles,
+    Recording,
+    RobotAudio,
+    RobotSpeaking,
+)
 
-_TOPICS = {
-    types.AUDIO: "/binloc/audio",
-    types.AUDIO_INFO: "/binloc/audio_info",
-    types.JOINT_STATE: "/joint_states",
-    types.ODOMETRY: "/binloc/odom",
-    types.BOOL: "/binloc/robot_speaking",
+_EARS, _PLAYED = "/binloc/audio", "/binloc/robot_audio"
+_JOINTS, _ODOMETRY, _SPEAKING = "/joint_states", "/binloc/odom", "/binloc/robot_speaking"
+_TYPES = {
+    **dict.fromkeys([_EARS, _PLAYED], types.AUDIO),
+    **dict.fromkeys([f"{_EARS}_info", f"{_PLAYED}_info"], types.AUDIO_INFO),
+    _JOINTS: types.JOINT_STATE,
+    _ODOMETRY: types.ODOMETRY,
+    _SPEAKING: types.BOOL,
 }
 _MESSAGE_S = 0.04
 _INFO_PERIOD_NS = 10**9
@@ -30,7 +40,7 @@ def write_bag(path: str | Path, recording: Recording) -> None:
     """Write a recording whose stamps count from zero."""
     with BagWriter(path, recording.sample_rate) as bag:
         for event in recording:
-            bag.write(event._replace(stamp_ns=event.stamp_ns + _ORIGIN_NS))  # type: ignore[arg-type]
+            bag.write(event._replace(stamp_ns=event.stamp_ns + _ORIGIN_NS))  # type: ignore[arg-type,operator]
 
 
 class BagWriter:
@@ -39,7 +49,7 @@ class BagWriter:
     def __init__(self, path: str | Path, sample_rate: int, joint: str = "head_yaw") -> None:
         self._path, self._sample_rate, self._joint = Path(path), sample_rate, joint
         self._connections: dict[str, Any] = {}
-        self._described_ns: int | None = None
+        self._described: dict[str, tuple[int, tuple[int, int]]] = {}
 
     def __enter__(self) -> "BagWriter":
         if self._path.exists():
@@ -60,33 +70,37 @@ class BagWriter:
 
     def write(self, event: Event) -> None:
         if isinstance(event, AudioBlock):
-            self._write_audio(event)
+            self._write_audio(_EARS, event.stamp_ns, as_float(event.samples), self._sample_rate)
+        elif isinstance(event, RobotAudio) and event.stamp_ns is not None:
+            played = scaled(event.samples)
+            played = played[:, None] if played.ndim == 1 else played
+            self._write_audio(_PLAYED, event.stamp_ns, played, event.sample_rate)
         elif isinstance(event, HeadAngles):
             none = np.empty(0)
             for stamp_ns, angle in zip(event.stamp_ns.tolist(), event.angle, strict=True):
                 header, position = self._header(stamp_ns, ""), np.array([angle], float)
-                self._write(
-                    types.JOINT_STATE, stamp_ns, header, [self._joint], position, none, none
-                )
+                self._write(_JOINTS, stamp_ns, header, [self._joint], position, none, none)
         elif isinstance(event, BasePose):
             self._write_odometry(event)
         elif isinstance(event, RobotSpeaking):
-            self._write(types.BOOL, event.stamp_ns, event.speaking)
+            self._write(_SPEAKING, event.stamp_ns, event.speaking)
         else:
             raise BinlocError(f"a {type(event).__name__} cannot be written to a bag")
 
-    def _write_audio(self, block: AudioBlock) -> None:
-        rate, samples = self._sample_rate, as_float(block.samples).astype("<f4", copy=False)
-        step = round(_MESSAGE_S * rate)
+    def _write_audio(self, topic: str, first_ns: int, samples: np.ndarray, rate: int) -> None:
+        """The ears' messages are recorded when they end, and the robot's when they begin."""
+        samples, step = samples.astype("<f4", copy=False), round(_MESSAGE_S * rate)
         for start in range(0, len(samples), step):
-            part = samples[start : start + step]
-            stamp_ns = block.stamp_ns + start * 10**9 // rate
-            if self._described_ns is None or abs(stamp_ns - self._described_ns) >= _INFO_PERIOD_NS:
-                self._described_ns = stamp_ns
-                self._write(types.AUDIO_INFO, stamp_ns, 2, rate, "F32LE", 64 * rate, "wave")
+            part, channels = samples[start : start + step], samples.shape[1]
+            stamp_ns = first_ns + start * 10**9 // rate
+            described_ns, layout = self._described.get(topic, (0, None))
+            if layout != (channels, rate) or abs(stamp_ns - described_ns) >= _INFO_PERIOD_NS:
+                self._described[topic] = stamp_ns, (channels, rate)
+                info = channels, rate, "F32LE", 32 * channels * rate, "wave"
+                self._write(f"{topic}_info", stamp_ns, *info)
             data = self._new(types.UNSTAMPED_AUDIO, part.view(np.uint8).ravel())
-            end_ns = stamp_ns + len(part) * 10**9 // rate
-            self._write(types.AUDIO, end_ns, self._header(stamp_ns, "head"), data)
+            recorded_ns = stamp_ns + (len(part) * 10**9 // rate if topic == _EARS else 0)
+            self._write(topic, recorded_ns, self._header(stamp_ns, "head"), data)
 
     def _write_odometry(self, base: BasePose) -> None:
         def geometry(name: str, *fields: Any) -> Any:
@@ -96,7 +110,7 @@ class BagWriter:
         pose = geometry("Pose", geometry("Point", base.x, base.y, 0.0), turn)
         zero = geometry("Vector3", 0.0, 0.0, 0.0)
         self._write(
-            types.ODOMETRY,
+            _ODOMETRY,
             base.stamp_ns,
             self._header(base.stamp_ns, "odom"),
             "base_link",
@@ -111,10 +125,11 @@ class BagWriter:
     def _new(self, message_type: str, *fields: Any) -> Any:
         return self._store.types[message_type](*fields)
 
-    def _write(self, message_type: str, recorded_ns: int, *fields: Any) -> None:
-        if message_type not in self._connections:
-            self._connections[message_type] = self._writer.add_connection(
-                _TOPICS[message_type], message_type, typestore=self._store
+    def _write(self, topic: str, recorded_ns: int, *fields: Any) -> None:
+        message_type = _TYPES[topic]
+        if topic not in self._connections:
+            self._connections[topic] = self._writer.add_connection(
+                topic, message_type, typestore=self._store
             )
         data = self._store.serialize_cdr(self._new(message_type, *fields), message_type)
-        self._writer.write(self._connections[message_type], int(recorded_ns), data)
+        self._writer.write(self._connections[topic], int(recorded_ns), data)

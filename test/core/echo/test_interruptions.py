@@ -1,0 +1,45 @@
+"""Who counts as interrupting."""
+
+import numpy as np
+
+from binloc_ros.core.echo.interruptions import Interruptions
+from binloc_ros.core.frames import Frames
+from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.core.turns import Turns
+
+
+def announced(robot, visitor, has_floor=True):
+    """When, given a mark for each 200 ms in which either speaks."""
+    interruptions, turns, events = Interruptions(), Turns(), []
+    for step in range(5 * len(robot)):
+        plays, speaks = (marks[step // 5] == "#" for marks in (robot, visitor))
+        stamp_ns, ones = (step + 1) * 40_000_000, np.ones(1, np.float32)
+        frames = Frames(
+            np.array([stamp_ns]), np.zeros((1, 72)), ones, ones, ones, echo=plays * ones
+        )
+        talker = Talker(7, 0.5, 0.1, speaks, float(speaks), False, 2.6, 1.0)
+        states = [TrackState(stamp_ns, 0.0, 7 if has_floor else None, (talker,))]
+        interruptions.hear(frames)
+        events += interruptions.push(states, turns.push(states))
+    return [event.stamp_ns / 1e9 for event in events if event.kind == "interruption"]
+
+
+def test_a_turn_during_the_robots_is_announced_once_and_at_once():
+    assert announced("####.#######", "..###.##....") == [0.44]
+
+
+def test_each_new_turn_is_announced():
+    assert announced("############", ".#......##..") == [0.24, 1.64]
+
+
+def test_an_answer_is_no_interruption():
+    assert announced("####......", "....####..") == []
+
+
+def test_someone_whom_the_robot_cuts_short_may_finish_but_not_go_on():
+    assert announced("...#######", "#####.....") == []
+    assert announced("...#######", "##########") == [1.24]
+
+
+def test_someone_who_cannot_have_the_floor_does_not_interrupt():
+    assert announced("########", "..####..", has_floor=False) == []
