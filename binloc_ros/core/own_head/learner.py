@@ -24,8 +24,8 @@ _ODD_SHARE = 0.05
 """The prior probability that the head is of any other size or kind."""
 _FAMILIAR = 0.22
 """What the network knows of ears holds for a solid head whose width is this near an adult's."""
-_FEWEST_SLICES, _MOST_IN_DOUBT = 3, 12
-"""From one review to the next."""
+_FEWEST_SLICES, _MOST_UNHEARD = 3, 15
+"""From one review to the next: at first, and while there has been nobody to learn from."""
 _WAIT_NS = 700_000_000
 """For how long an onset waits for the readings that cover it."""
 _AROUND_NS = HOP_NS * np.array([[-SLICE_FRAMES // 2], [SLICE_FRAMES // 2]])
@@ -54,7 +54,7 @@ class HeadEstimate(NamedTuple):
 
 
 class HeadLearner:
-    """Reviews its survey often at first, and every few seconds once there is no news.
+    """Reviews its survey often at first, and ever less often as it hears more.
 
     `model` is for a person's head, or else for a round one whose width was told.
     """
@@ -70,7 +70,7 @@ class HeadLearner:
         self._size = np.log(shapes.width_m / shapes.width_m[shapes.own])
         if told_m:
             usual = np.exp(-0.5 * (self._size / _TOLD_SPREAD) ** 2)
-        else:
+        else:  # Student's t, since some people's heads are far from the mean.
             usual = (1 + (self._size / _ADULT_SPREAD) ** 2 / 5) ** -3 * (shapes.kind == "solid")
         self._log_prior = np.log((1 - _ODD_SHARE) * usual / usual.sum() + _ODD_SHARE / len(shapes))
         loss = np.minimum(np.abs(shapes.scale[:, None] - shapes.scale), _FAR) ** 2
@@ -118,10 +118,10 @@ class HeadLearner:
         found = clear_onsets(onsets, decays, stamp_ns[slices * SLICE_FRAMES + SLICE_FRAMES // 2])
         self._sight(found, stamp_ns.item(-1))
         self._decide()
-        if self.estimate.doubt > _SETTLED:
-            self._slices = min(self._slices + 1, _MOST_IN_DOUBT)
-        elif found or self._slices > _FEWEST_SLICES:
+        if found and self.estimate.doubt < _SETTLED:
             self._slices = min(self._slices * 3 // 2, MOST_SLICES)
+        elif found or self._slices < _MOST_UNHEARD:
+            self._slices = min(self._slices + 1, MOST_SLICES)
 
     def _sight(self, found: list[Onset], now_ns: int) -> None:
         """Take the onsets that have waited long enough, but for those in a turn or of its voice."""

@@ -25,13 +25,15 @@ _WEIGHT = _HERTZ / (_HERTZ + 700) / (_HERTZ / (_HERTZ + 700)).sum()
 _FEW_FRAMES, _FEW_PAIRS = 6.0, 15.0
 """A band with so many has half its weight."""
 _ALIKE, _UNLIKE, _UNLIKE_BANDS = 0.6, 0.2, 4
+"""The ears are alike until a template falls to the first, and unlike from the second on."""
 _CONTRASTS = 0.22, 0.42
 """Between these, sound goes from being plainly direct to being plainly diffuse."""
 _LEAST_MISFIT = 0.004
 """The variance by which any room departs from an even field."""
-_UNEVENNESS = 0.07
+_UNEVENNESS = 0.05
 """The standard deviation of the width's logarithm that such departures cause."""
 _SHARPNESS = 20.0
+"""The log likelihood that a template gains by dividing the misfit by e."""
 _SUMS_S = 4.0
 _NO_WEIGHT, _MOST_WEIGHT = 3.0, 1200.0
 """In seconds, each weighted by how much it showed: of knowing nothing, and of all the past."""
@@ -62,6 +64,8 @@ class Reverberation:
         self._sums *= np.exp(-duration_s / _SUMS_S)
         self._sums += np.array([*np.sum(onsets, 1), *decays]) @ _BANDS
         onsets, decays = Sums(*self._sums[: len(onsets)]), Decays(*self._sums[len(onsets) :])
+        if decays.pairs.max() < _FEW_PAIRS:
+            return
         fit = self._fit(onsets, decays) * self._diffuseness(decays)
         likelihood = np.exp(fit).reshape(2, len(KINDS), -1).mean(0) @ self._blur
         weight = duration_s * fit.max()
