@@ -1,4 +1,4 @@
-"""Whisper's wrong words in the separated speech, the better ear and AuxIVA, in measured rooms.
+"""Whisper's wrong words in the separated speech, beside a rival, alone and over the robot.
 
     python benchmarks/word_errors.py DATA [--split dev] [--scenes 30] [CASE ...]
 
@@ -10,12 +10,14 @@ import argparse
 import csv
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import jiwer
 import numpy as np
 import torch
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
 from binloc_ros import Pipeline, TurnSettings
 from binloc_ros.core.frames import SAMPLE_RATE
@@ -23,6 +25,8 @@ from binloc_ros.evaluation.report import Table
 from binloc_ros.evaluation.separation.protocol import draw, measured_rooms
 from binloc_ros.evaluation.separation.scores import auxiva, record
 from binloc_ros.evaluation.study import Study
+from binloc_ros.evaluation.tracking.own_voice_scenes import interrupted
+from binloc_ros.evaluation.tracking.playing import heads_all_round
 from binloc_ros.sim.scene import Talker
 
 READERS = "libri"
@@ -42,7 +46,21 @@ def in_rooms(study: Study, talkers: int, count: int) -> Heard:
                 yield system, talker, audio
 
 
+def interrupting(study: Study, count: int) -> Heard:
+    """A visitor says one sentence while the robot speaks, and the same to a silent robot."""
+    heads = cycle([*heads_all_round(study), *measured_rooms(study)])
+    readers = [sound for name, sound in study.recordings.items() if name.startswith(READERS)]
+    for seed, (head, said) in enumerate(zip(heads, readers[:count], strict=False)):
+        for over_db in None, 5, 15, 25:
+            rng = study.rng("interrupting", seed)
+            scene = interrupted(head, study.sentences, [said], over_db or 0, rng)
+            scene = scene if over_db else replace(scene, robot_voice=None)
+            system = f"The robot {over_db} dB over" if over_db else "A silent robot"
+            yield system, scene.talkers[0], record(scene, Pipeline(separate=True), seed).own()[0]
+
+
 CASES = {
+    "interrupting": interrupting,
     "two": lambda study, count: in_rooms(study, 2, count),
     "alone": lambda study, count: in_rooms(study, 1, 2 * count),
 }
@@ -89,6 +107,7 @@ def main() -> None:
     parser.add_argument("--split", default="dev")
     parser.add_argument("--scenes", type=int, default=30)
     args = parser.parse_args()
+    logging.set_verbosity_error()
     study, recogniser, rows = Study(args.data, args.split), Recogniser(), []
     texts = transcripts(study)
     for case in args.cases or CASES:
