@@ -1,20 +1,16 @@
 """The base of nodes that make audio: a microphone, a simulated head, Gazebo."""
 
-from array import array
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.settings import Settings
 from binloc_ros.io.pcm import AudioPacket
-from binloc_ros.ros.messages import to_header
+from binloc_ros.ros.audio_output import AudioOutput
 from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.settings import HeadSettings, SourceSettings
 
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _INFO_PERIOD_NS = 10**9
 
 
@@ -50,18 +46,11 @@ class AudioSource(BinlocNode):
 
 
 class _Output:
-    """A topic of audio, and its description."""
+    """A topic of audio that describes itself every second."""
 
     def __init__(self, node: BinlocNode, name: str) -> None:
-        try:
-            from audio_common_msgs.msg import AudioDataStamped, AudioInfo
-        except ImportError:
-            raise BinlocError(
-                "publishing audio needs AudioDataStamped, from ros-drivers' audio_common_msgs"
-            ) from None
         self._frame = node.settings[HeadSettings].head_frame
-        self._info = node.advertise(AudioInfo, f"{name}_info", LATCHED)
-        self._audio = node.advertise(AudioDataStamped, name)
+        self._output = AudioOutput(node, name, "F32LE")
         self._described_ns: int | None = None
 
     def publish(self, packet: AudioPacket, samples: np.ndarray) -> None:
@@ -71,16 +60,7 @@ class _Output:
             or abs(packet.stamp_ns - self._described_ns) > _INFO_PERIOD_NS
         ):
             self._described_ns = packet.stamp_ns
-            self._info.publish(
-                self._info.msg_type(
-                    channels=samples.shape[1],
-                    sample_rate=packet.sample_rate,
-                    sample_format="F32LE",
-                    bitrate=32 * samples.shape[1] * packet.sample_rate,
-                    coding_format="wave",
-                )
-            )
-        if self._audio.get_subscription_count():
-            message = self._audio.msg_type(header=to_header(packet.stamp_ns, self._frame))
-            message.audio.data = array("B", samples.astype("<f4", copy=False).tobytes())
-            self._audio.publish(message)
+            self._output.describe(samples.shape[1], packet.sample_rate)
+        if self._output.is_wanted:
+            data = samples.astype("<f4", copy=False).tobytes()
+            self._output.send(packet.stamp_ns, self._frame, data)

@@ -9,7 +9,7 @@ from rclpy.subscription import Subscription
 
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.io.pcm import AUDIO_TYPES, AudioDecoder
-from binloc_ros.ros.audio_source import LATCHED
+from binloc_ros.ros.audio_output import LATCHED
 from binloc_ros.ros.diagnostics import type_name
 from binloc_ros.ros.node import BinlocNode
 

@@ -13,6 +13,7 @@ from binloc_ros.ros.node import BinlocNode
 from binloc_ros.ros.settings import AudioTopicSettings, RobotAudioSettings
 
 _TOPIC = "robot_audio"
+_NOT_CANCELLED = "the robot's voice is not cancelled"
 _STALE_S = 0.5
 """When the ears have stopped for so long, a message that waits can no longer be timed."""
 
@@ -52,12 +53,17 @@ class RobotAudioInput:
         if self._topic:
             self._topic.discover()
         if refusal := self._refusal or (self._topic.missing_type if self._topic else ""):
-            report.warnings["reference"] = f"the robot's voice is not cancelled: {refusal}"
+            report.warnings["reference"] = f"{_NOT_CANCELLED}: {refusal}"
         self._refusal = ""
         if status is None:
             report.values["reference"] = f"missing: {refusal or self._why_missing(report)}"
             return
         report.values["reference"] = status.state
+        if self._topic and self._ears.count:
+            topic = self._topic.subscription.topic_name
+            if not self._node.count_publishers(topic):
+                report.values["reference"] = f"missing: nothing publishes {topic}"
+                report.warnings["reference"] = f"{_NOT_CANCELLED}: the publisher of {topic} is gone"
         delay_ms = None if status.delay_s is None else 1e3 * status.delay_s
         names = "echo_delay_ms", "echo_removed_db", "reference_drift_ppm"
         figures = zip(names, (delay_ms, status.removed_db, status.drift_ppm), strict=True)
@@ -76,7 +82,7 @@ class RobotAudioInput:
             cause = f"the audio has no channel {channel}, and {cause}"
         elif not is_named or node.count_publishers(node.resolve_topic_name(_TOPIC)):
             return cause
-        report.warnings["reference"] = f"the robot's voice is not cancelled: {cause}"
+        report.warnings["reference"] = f"{_NOT_CANCELLED}: {cause}"
         return cause
 
     def _receive(self, message: object) -> None:

@@ -14,7 +14,7 @@ from std_msgs.msg import Bool, Float64, String
 
 from binloc_ros import EarSettings
 from binloc_ros.io.models import load_model, save_model
-from binloc_ros.ros.audio_source import LATCHED
+from binloc_ros.ros.audio_output import LATCHED
 from binloc_ros.ros.localiser import LocaliserNode
 from binloc_ros.ros.main import with_hearing
 from binloc_ros.ros.tracker import ears_of

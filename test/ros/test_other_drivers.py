@@ -18,7 +18,7 @@ from ros_probe import Driver, Probe, frames_of, lateral_deg, reach
 from sensor_msgs.msg import PointCloud2
 
 from binloc_ros import Localiser
-from binloc_ros.ros.audio_source import LATCHED
+from binloc_ros.ros.audio_output import LATCHED
 from binloc_ros.ros.localiser import LocaliserNode
 from binloc_ros.ros.messages import to_header
 

@@ -64,6 +64,8 @@ def test_an_interruption_is_announced_with_the_reference_on_its_topic(probe):
         played.publish(message)
 
     assert_cancelled(probe, events, play(probe, driver, ears, tell), 120)
+    probe.node.destroy_publisher(played)
+    probe.wait_for_report("localiser", "the publisher of /binloc/robot_audio is gone")
 
 
 def test_a_whole_utterance_with_no_stamp_and_no_info_is_cancelled(probe):

@@ -16,7 +16,7 @@ _MEMORY = 20
 _PROOF = 8
 """This many clear segments, with nothing wrong, prove the ears."""
 _STRIDE = 4
-"""Of proven ears, one segment in this many is studied."""
+"""Of proven ears, or while the robot speaks, one segment in this many is studied."""
 _OF_ANY_SOUND = ("clipping", "damaged")
 
 
@@ -82,7 +82,7 @@ class EarHealth:
             self._proof = 0
         self.samples_to_verdict = self.segment_samples
         self._segments += 1
-        self._is_resting = self._proof >= _PROOF and self._segments % _STRIDE > 0
+        self._is_resting = (has_echo or self._proof >= _PROOF) and self._segments % _STRIDE > 0
 
     def _judge(self, segment: Segment) -> None:
         self._recent.append(segment)

@@ -6,13 +6,14 @@ import numpy as np
 
 from binloc_ros.core.echo import delay
 from binloc_ros.core.echo.echo_filter import EchoFilter
+from binloc_ros.core.echo.playback import REACH
 from binloc_ros.core.echo.reference import Reference
 from binloc_ros.core.echo.tape import Tape
 from binloc_ros.core.frames import SAMPLE_RATE
 
 LOOK = SAMPLE_RATE // 10
 """The least time from one search to the next."""
-_LONGEST_REST = 16 * LOOK
+_LONGEST_REST = 25 * LOOK
 _LEAD = 96
 """The filter begins so many samples before the direct sound, which a turn may bring forward."""
 _USUAL_DELAY = SAMPLE_RATE // 10
@@ -40,6 +41,11 @@ class Alignment:
     def delay_s(self) -> float:
         """From the reference's stamps to its sound."""
         return (self._slip + _LEAD - self.offset) / SAMPLE_RATE
+
+    @property
+    def slack(self) -> float:
+        """How much sooner than the last one an utterance may come, and still be noticed in time."""
+        return min(max(self._slip - self.offset - REACH - 1, 0), LOOK)
 
     def follow_filter(self, offset: float) -> None:
         """While the robot plays, the filter follows the reference's clock."""

@@ -33,9 +33,13 @@ _LOUDER = 30.0
 """A reference whose echo was not found is waited for again only once it is this much louder."""
 _PEAK_KEEP = 0.995
 _RECENT_KEEP, _USUAL_KEEP = 0.8, 0.99
+_SOME_GOOD = 0.8
+"""Only a filter that is in the right place leaves less than this share of the ears' energy."""
 _ANY_SHIFT, _SLIP = 0.25, 8.0
 """The least shifts that are heeded, in samples: before the filter runs, and while it does."""
-_PRESENT = 0.5
+_PRESENT, _SURELY_PRESENT = 0.2, 0.7
+"""How likely a visitor must be to be listened for: usually, and while the filter is new."""
+_NEW_STEPS = 75
 _NOTHING = np.empty((0, 2), np.float32)
 
 
@@ -121,38 +125,40 @@ class Canceller:
             self._stop()
             self._give(self._ears.read(self.done, self._ears.end))
             self.done, self._is_ending = self._ears.end, False
-        samples = np.concatenate(self._parts or [_NOTHING])
+        samples = np.concatenate(self._parts) if self._parts else _NOTHING
         return Cancelled(samples, self._is_clear, self._is_playing)
 
     def _advance(self, end: int) -> bool:
         """Deal with the next step. False if that must wait."""
         alignment, start = self._alignment, self.done
+        early = 0.0
         if not self._is_running:
             alignment.follow_stamps()
-        # An utterance may come a little sooner after its stamp than the last one did.
-        early = min(max(self.reference.slip - alignment.offset - AHEAD + STEP, 0), LOOK)
-        reach = end + alignment.offset + (early + AHEAD - STEP if alignment.is_found else 0)
-        if self._must_wait(reach):
+            early = alignment.slack
+        position, reference = start + alignment.offset, self.reference
+        if self._must_wait(position + (early + AHEAD if alignment.is_found else STEP)):
             return False
-        power = self.reference.power(start + alignment.offset, STEP)
-        coming = self.reference.power(start + alignment.offset + early, STEP) if early else power
-        self._peak = max(self._peak, power, coming)
-        least = max(_FAINT * self._peak, _FAINT * _SILENCE) if alignment.is_found else _SILENCE
-        if is_sounding := max(power, coming) > least:
+        power = loudest = reference.power(position, STEP)
+        if early:
+            loudest = max(power, reference.power(position + early, STEP))
+        self._peak = max(self._peak, loudest)
+        least = _FAINT * max(self._peak, _SILENCE) if alignment.is_found else _SILENCE
+        if is_sounding := loudest > least:
             self._sounded = start
 
-        if not alignment.is_found and start - self._sounded < _ROOM_TAIL:
-            if not self._find_echo(power):
-                return False
-            if alignment.is_found:
-                return self._advance(end)
-        elif is_sounding and not self._is_running and end - start == STEP:
+        if self._is_running:
+            self._cancel(power)
+        elif alignment.is_found and is_sounding and end - start == STEP:
             if not self._hold(_HOLD):
                 return False
             self._seek(start)
-        if self._is_running or (is_sounding and alignment.is_found and end - start == STEP):
             self._cancel(power)
         else:
+            if not alignment.is_found and start - self._sounded < _ROOM_TAIL:
+                if not self._find_echo(power):
+                    return False
+                if alignment.is_found:
+                    return self._advance(end)
             self._give(self._ears.read(start, end))
         return True
 
@@ -190,7 +196,8 @@ class Canceller:
             played, first, self._ears.read(start, start + STEP)
         )
         if self._is_running:
-            self._give(out, presence > _PRESENT)
+            is_new = self.filter.steps < _NEW_STEPS
+            self._give(out, presence > (_SURELY_PRESENT if is_new else _PRESENT))
         self._is_running = True
         alignment.follow_filter(position - start - STEP)
         if power > _LOUD * self._peak:
@@ -206,7 +213,7 @@ class Canceller:
         if presence < _PRESENT:
             self._usual = _smoothed(self._usual, energy, _USUAL_KEEP)
         self._unmatched += STEP
-        if after < before / 2:
+        if after < _SOME_GOOD * before:
             self._unmatched = 0
             alignment.trust(end)
         elif alignment.is_due(end):

@@ -54,7 +54,7 @@ class EchoFilter:
 
     def start(self, coupling: float) -> None:
         """Forget all but that the ears have up to `coupling` times the reference's power."""
-        self.state.view(np.uint8)[:] = 0
+        self.state.view(np.uint8)[:] = self.steps = 0
         self.state["path"]["variance"] = path.prior(coupling)
         self._playback["shape"][0, 0], self._playback["peak"] = 1.0, _FAINTEST_PEAK
         self._playback["clock_covariance"][0, 2] = _DRIFT_SIGMA**2
@@ -77,6 +77,7 @@ class EchoFilter:
         Then come the next position, the probability that a visitor speaks, and the energy of
         `ears` before and after the echo was subtracted.
         """
+        self.steps += 1
         out, layers = np.empty((STEP, 2), np.float32), self._layers
         position, presence, before, after = _step(
             self.state, layers.weights, layers.shapes, reference, first, ears, out

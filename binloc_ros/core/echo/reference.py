@@ -43,7 +43,8 @@ class Reference:
         self.slip = 0.0
         """How far the tape has run ahead of the stamps, as it does if it has a clock of its own."""
         self.is_astray = self.is_late = False
-        self._jitter, self._arrival = 0.0, self.tape.end
+        self._jitter = 0.0
+        self._arrival = self._sound_end = self.tape.end
         self._rate = SAMPLE_RATE
         self._resampler: Resampler | None = None
 
@@ -83,7 +84,7 @@ class Reference:
     def power(self, start: float, length: int) -> float:
         """The variance of a stretch of the tape."""
         first = int(start)
-        return _variance(self.tape.read(first, first + length)) if first < self.tape.end else 0.0
+        return _variance(self.tape.read(first, first + length)) if first < self._sound_end else 0.0
 
     def _find_place(self, start: float, length: float, tolerance: float) -> int:
         gap = start + self.slip - self.tape.end
@@ -105,6 +106,8 @@ class Reference:
                 self._resampler.reset()
             samples = self._resampler.push(samples[:, None])[:, 0]
         self.tape.write(first, samples)
+        if len(samples) and _variance(samples):
+            self._sound_end = self.tape.end
 
 
 @kernel(fastmath=False)

@@ -136,7 +136,7 @@ class FrontEnd:
         clean, is_clear, is_playing = cancelled
         healthy, power = self._health.push(raw, clean, self._canceller.may_be_heard)
         if not all(is_clear):
-            healthy *= is_clear
+            healthy *= np.array(is_clear, np.float32)
         findings, state = self._health.findings, self._canceller.state
         if state in FINDINGS and state != "silent":  # A robot need not have spoken yet.
             findings += (FINDINGS[state],)

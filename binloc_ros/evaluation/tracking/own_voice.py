@@ -48,15 +48,17 @@ class Scores(NamedTuple):
 
 def own_voice(study: Study) -> Report:
     """A visitor interrupts; answers a question with one word; or is not there."""
-    count, sentences = 1 if study.quick else 20, study.sentences
-    kinds = {"Simulated rooms": study.heads, "Measured rooms": study.rooms}
+    sentences = study.sentences
+    kinds = ("Simulated rooms", study.heads, 20), ("Measured rooms", study.rooms, 8)
     name, model = next(iter(study.models.items()))
     tables = []
-    for kind, heads in kinds.items():
+    for kind, heads, count in kinds:
         rows = []
         for over_db in (None, *(OVER_DB[1:2] if study.quick else OVER_DB)) if heads else ():
             drawn, level_db = [], over_db or 0.0
-            for index, head in zip(range(count), cycle(heads.values()), strict=False):
+            for index, head in zip(
+                range(1 if study.quick else count), cycle(heads.values()), strict=False
+            ):
                 rng = study.rng("own voice", kind, index)
                 robot = study.speakers[rng.integers(len(sentences))]
                 is_robots = np.array(study.speakers) == robot
@@ -89,13 +91,11 @@ _COLUMNS = (
 
 def _row(over_db: float | None, visits: Scores, questions: Scores, alone: Scores) -> list:
     reported, words = 100 * visits.reported.mean(), 100 * questions.heard.mean()
-    if over_db is None:
-        return ["Silent", reported, None, None, None, None, words]
     waits_s = visits.announced_s
     return [
-        f"{over_db:g}",
+        "Silent" if over_db is None else f"{over_db:g}",
         reported,
-        (100 * visits.imagined.mean(), 100 * alone.imagined.mean()),
+        tuple(100 * x.imagined.mean() for x in (visits, alone)) if over_db else None,
         (100 * np.isfinite(waits_s).mean(), 100 * (waits_s <= IN_TIME_S).mean()),
         1e3 * np.median(waits_s),
         (len(visits.false_alarms), len(alone.false_alarms)),
@@ -136,13 +136,17 @@ def _within(time_s: np.ndarray, spans: np.ndarray) -> np.ndarray:
 
 
 def _play(scene: Scene, model: TrainedModel, seed: int) -> tuple[Run, np.ndarray]:
-    """The run, and when the block ended that brought each interruption."""
+    """The run, and when the block ended that brought each interruption.
+
+    A silent robot cannot be interrupted, so there the start of a turn stands in.
+    """
     simulation, topic = Simulation(scene, seed), deque[tuple[int, RobotAudio]]()
     pipeline = Pipeline(model, turning=turning_for(scene.neck, "resolve"))
     unheeded: type | tuple = RobotSpeaking
     if scene.robot_voice and seed % 2:
         topic = scenes.on_a_topic(scene, np.random.default_rng(seed))
         unheeded = RobotSpeaking, RobotAudio
+    kind = "interruption" if scene.robot_voice else "turn_started"
     truths, states, announced_s = [], [], []
     for block in simulation.blocks():
         end_ns = block.stamp_ns + BLOCK_NS
@@ -154,5 +158,5 @@ def _play(scene: Scene, model: TrainedModel, seed: int) -> tuple[Run, np.ndarray
             simulation.command(update.command.angle, update.command.duration_s)
         truths.append(block.truth)
         states += update.states
-        announced_s += [end_ns / 1e9 for event in update.events if event.kind == "interruption"]
+        announced_s += [end_ns / 1e9 for event in update.events if event.kind == kind]
     return Run(Truth.join(truths), states + pipeline.flush().states), np.array(announced_s)
