@@ -15,8 +15,8 @@ import numpy as np
 from binloc_ros.core.kernels import aligned_zeros, kernel, subroutine
 from binloc_ros.core.network import layers
 from binloc_ros.core.network.layers import INPUTS, ONE, OUTPUTS, Layers
-from binloc_ros.core.separation import beams, cues
-from binloc_ros.core.separation.cells import BAND_CELLS, BANDS, BINS, CELLS, from_bands
+from binloc_ros.core.separation import beams, cues, stft
+from binloc_ros.core.separation.cells import BAND_CELLS, BANDS, BINS, CELLS, HOP, from_bands
 
 SHARED = 16
 """How many values each band tells the whole spectrum, and is told."""
@@ -88,9 +88,14 @@ class SeparatorModel:
     _BAND, _SQUEEZE, _SUMMARY, _SCENE_INPUT, _SCENE_STATE, _CONTEXT, _NEIGHBOURS, _MASK,
     _REFINE, _MEMORY_INPUT, _MEMORY_STATE, _DECIDE, _WEIGH,
 ) = range(len(Widths().layers()))  # fmt: skip
-_SCENE, _MEMORY, _LAST, _GATES, _PADDED, _FIRST, _SECOND, _THIRD, _SPARE = range(9)
+_SCENE, _MEMORY, _LAST, _GATES, _PADDED, _UNITS, _CONTEXTS, _FIRST, _SECOND, _THIRD, _SPARE = range(
+    11
+)
 """Rows of working memory. The first four are remembered. `_PADDED` has an empty band at either end,
-so that every band has two neighbours. `_SPARE` runs on over several."""
+so that every band has two neighbours. `_SPARE` runs on over the next."""
+_BATCH = 2
+"""Frames for which the large layers are read from memory only once."""
+_KEPT = _BATCH + 1
 
 
 class Forward:
@@ -98,71 +103,104 @@ class Forward:
 
     def __init__(self, model: SeparatorModel) -> None:
         self._layers, widths = model.packed, Widths.of(model.weights)
-        row = BANDS * max(cues.BAND_CUES, widths.band + beams.BAND_CUES, 3 * max(widths[2:]))
+        per_band = max(_BATCH * cues.BAND_CUES, 3 * max(widths.band, *widths[2:]))
+        self._frames, self._signals = (
+            aligned_zeros(1, stft.MEMORY),
+            aligned_zeros((_KEPT, cues.SIGNALS, 2, BINS)),
+        )
         self._memories = (
+            self._frames,
             aligned_zeros(1, cues.MEMORY),
             aligned_zeros(1, beams.MEMORY),
-            aligned_zeros((2, cues.SIGNALS, 2, BINS)),
-            aligned_zeros((_SPARE + 2, max(row, 3 * widths.scene) + 16)),
+            self._signals,
+            np.zeros(_BATCH, np.intp),
+            aligned_zeros((_SPARE + 2, max(BANDS * per_band, 3 * widths.scene) + 16)),
         )
 
-    def push(self, spectra: np.ndarray, table: np.ndarray, angles: np.ndarray) -> np.ndarray:
-        """The talker's spectra, complex [frames, BINS + 1], each for the frame before.
+    def push(self, samples: np.ndarray, table: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        """The talker's audio [frames, HOP]: for each frame, the block before the two it covers.
 
-        `spectra` are from `stft.analyse`, and `table` from `steering_table`. `angles` [frames, 2]
-        are the lateral angles of the talker and of their rival, or `NO_RIVAL`.
+        `samples` is [HOP * (frames + 1), 2], and `table` is from `steering_table`. `angles`
+        [frames, 2] are the lateral angles of the talker and of their rival, or `NO_RIVAL`.
         """
-        out = np.zeros((len(spectra), BINS + 1), complex)
+        out = np.empty((len(angles), HOP), np.float32)
         weights, shapes = self._layers.weights, self._layers.shapes
-        _forward(weights, shapes, *self._memories, spectra, table, angles, out)
+        _forward(weights, shapes, *self._memories, samples, table, angles, out)
         return out
+
+    def fade_out(self) -> np.ndarray:
+        """One more block [HOP]. What is pushed after it need not follow on."""
+        tail = self._frames["tail"][0].copy()
+        self._frames["tail"] = self._signals[:] = 0
+        return tail
 
 
 @kernel
 def _forward(
-    weights: np.ndarray, shapes: np.ndarray, of_cues: np.ndarray, of_beams: np.ndarray,
-    signals: np.ndarray, work: np.ndarray, spectra: np.ndarray, table: np.ndarray,
-    angles: np.ndarray, out: np.ndarray,
+    weights: np.ndarray, shapes: np.ndarray, of_frames: np.ndarray, of_cues: np.ndarray,
+    of_beams: np.ndarray, signals: np.ndarray, near: np.ndarray, work: np.ndarray,
+    samples: np.ndarray, table: np.ndarray, angles: np.ndarray, out: np.ndarray,
 ) -> None:  # fmt: skip
-    heard, learnt, first = of_cues[0], of_beams[0], work[_FIRST]
+    frames, heard, learnt, first = of_frames[0], of_cues[0], of_beams[0], work[_FIRST]
     band, stride = shapes[_BAND, OUTPUTS], shapes[_REFINE, INPUTS]
-    for frame in range(len(spectra)):
-        now, before = signals[heard.frames % 2], signals[1 - heard.frames % 2]
-        target, rival = angles[frame, 0], angles[frame, 1]
-        cues.describe(heard, spectra[frame], table, target, rival, now, first)
-        mask = work[_SECOND, :CELLS].reshape(1, CELLS)
-        _guess(weights, shapes, work, mask)
-        beams.steer(learnt, mask, heard.near, target, now, first[band:], stride)
-        _weigh(weights, shapes, work)
-        spectrum = work[_SECOND, : 2 * BINS].reshape(2, BINS)
-        beams.combine(learnt, first, before, spectrum)
-        for k in range(BINS):
-            out[frame, k] = complex(spectrum[0, k], spectrum[1, k])
+    mask = work[_SECOND, :CELLS].reshape(1, CELLS)
+    for start in range(0, len(out), _BATCH):
+        count, done = min(len(out) - start, _BATCH), heard.frames
+        for i in range(count):
+            stft.analyse(frames, samples[(start + i) * HOP :])
+            (target, rival), now = angles[start + i], signals[(done + i) % _KEPT]
+            inputs = first[i * BANDS * cues.BAND_CUES :]
+            cues.describe(heard, frames.ears, table, target, rival, now, inputs)
+            near[i] = heard.near
+        _listen(weights, shapes, work, count)
+        for i in range(count):
+            now, before = signals[(done + i) % _KEPT], signals[(done + i + _BATCH) % _KEPT]
+            _guess(weights, shapes, work, i, mask)
+            beams.steer(learnt, mask, near[i], angles[start + i, 0], now, first[band:], stride)
+            _weigh(weights, shapes, work)
+            beams.combine(learnt, first, before, frames.voice[0])
+            stft.synthesise(frames, out[start + i])
 
 
 @subroutine
-def _guess(weights: np.ndarray, shapes: np.ndarray, work: np.ndarray, mask: np.ndarray) -> None:
-    """The `mask` [1, CELLS], from the cues in `_FIRST`, whose place each band's units then take."""
-    bands, width = np.intp(BANDS), shapes[_BAND, OUTPUTS]
-    first, second, third, padded = work[_FIRST], work[_SECOND], work[_THIRD], work[_PADDED]
-    layers.linear(weights, shapes[_BAND], first, ONE, second)
-    layers.rectify(second, bands * width)
-    layers.linear(weights, shapes[_SQUEEZE], second, bands, first)
-    layers.rectify(first, bands * SHARED)
-    layers.linear(weights, shapes[_SUMMARY], first, ONE, third)
-    on_input, on_state = shapes[_SCENE_INPUT], shapes[_SCENE_STATE]
-    layers.gru(weights, on_input, on_state, third, ONE, work[_SCENE], work[_SPARE:].reshape(-1))
-    layers.linear(weights, shapes[_CONTEXT], work[_SCENE], ONE, first)
+def _listen(weights: np.ndarray, shapes: np.ndarray, work: np.ndarray, frames: int) -> None:
+    """From some frames' cues in `_FIRST`: each band's units, and what the whole spectrum says."""
+    first, second, width = work[_FIRST], work[_SECOND], shapes[_SUMMARY, OUTPUTS]
+    layers.linear(weights, shapes[_BAND], first, frames, work[_UNITS])
+    layers.rectify(work[_UNITS], frames * BANDS * shapes[_BAND, OUTPUTS])
+    layers.linear(weights, shapes[_SQUEEZE], work[_UNITS], frames * BANDS, first)
+    layers.rectify(first, frames * BANDS * SHARED)
+    layers.linear(weights, shapes[_SUMMARY], first, frames, second)
+    on_input, on_state, spare = (
+        shapes[_SCENE_INPUT],
+        shapes[_SCENE_STATE],
+        work[_SPARE:].reshape(-1),
+    )
+    for frame in range(frames):
+        layers.gru(weights, on_input, on_state, second[frame * width :], ONE, work[_SCENE], spare)
+        layers.copy(work[_SCENE], width, first[frame * width :])
+    layers.linear(weights, shapes[_CONTEXT], first, frames, work[_CONTEXTS])
 
-    wide = width + SHARED
-    layers.place(second, bands, width, padded[wide:], wide)
-    layers.place(first, bands, np.intp(SHARED), padded[wide + width :], wide)
+
+@subroutine
+def _guess(
+    weights: np.ndarray, shapes: np.ndarray, work: np.ndarray, frame: int, mask: np.ndarray
+) -> None:
+    """A frame's `mask` [1, CELLS]. Each band's units go to `_FIRST`, and its gates to `_THIRD`."""
+    bands, width = np.intp(BANDS), shapes[_BAND, OUTPUTS]
+    first, third, padded, wide = work[_FIRST], work[_THIRD], work[_PADDED], width + SHARED
+    units, context = (
+        work[_UNITS, frame * bands * width :],
+        work[_CONTEXTS, frame * bands * SHARED :],
+    )
+    layers.place(units, bands, width, padded[wide:], wide)
+    layers.place(context, bands, np.intp(SHARED), padded[wide + width :], wide)
     layers.across(weights, shapes[_NEIGHBOURS], padded, bands, first)
     layers.rectify(first, bands * width)
-    layers.add(second, ONE, bands * width, first)
-    layers.place(second, bands, width, first, shapes[_REFINE, INPUTS])
+    layers.add(units, ONE, bands * width, first)
+    layers.place(units, bands, width, first, shapes[_REFINE, INPUTS])
 
-    layers.linear(weights, shapes[_MASK], second, bands, third)
+    layers.linear(weights, shapes[_MASK], units, bands, third)
     from_bands(third, shapes[_MASK, OUTPUTS], mask)
     for cell in range(CELLS):
         mask[0, cell] = layers.sigmoid(mask[0, cell])

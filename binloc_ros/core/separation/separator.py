@@ -62,8 +62,7 @@ class Separator:
         if hops.follows_break:
             self._left_over = self.flush()
         if len(hops.stamp_ns):
-            self._history.forget(self._frames - _FIRST_WORD - BACKLOG)
-            self._history.push(hops.stamp_ns, hops.samples)
+            self._history.push(hops.stamp_ns, hops.samples, self._frames - _FIRST_WORD - BACKLOG)
 
     def expect(self, table: HeadTable) -> None:
         """Steer by another table, once the states have reached its stamp."""
@@ -140,14 +139,12 @@ class Separator:
             stream.add(start, angles)
 
     def _run(self) -> Separated:
-        """Separate all that is due. Talkers who speak at once share their spectra."""
+        """Separate all that is due."""
         separated, self._left_over = self._left_over, Separated([], [])
-        spectra: dict[tuple[int, int], np.ndarray] = {}
         for talker, stream in self._streams.items():
             for stretch in stream.due:
-                if (span := (stretch.start, stretch.stop)) not in spectra:
-                    spectra[span] = self._history.spectra(*span)
-                first, rows = stream.separate(stretch, spectra[span], self._table)
+                samples = self._history.samples(stretch.start, stretch.stop)
+                first, rows = stream.separate(stretch, samples, self._table)
                 if len(rows):
                     separated.speech.append(self._speech(talker, first, rows))
             stream.due.clear()
@@ -164,4 +161,4 @@ class Separator:
         """Run every kernel once, so that no real audio has to wait for the compiler."""
         stream = Stream(Forward(self._model))
         stream.add(0, [(0.0, NO_RIVAL)] * 2)
-        stream.separate(stream.due[0], self._history.spectra(0, 2), self._table)
+        stream.separate(stream.due[0], self._history.samples(0, 2), self._table)

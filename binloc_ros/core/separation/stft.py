@@ -5,60 +5,64 @@ A spectrum is float32 [2, BINS]: its real parts and then its imaginary ones, whi
 
 import numpy as np
 
-from binloc_ros.core.kernels import kernel
+from binloc_ros.core.echo import fft
+from binloc_ros.core.kernels import Record, aligned_zeros, kernel, subroutine
 from binloc_ros.core.separation.cells import BINS, HOP
 
 WINDOW = np.sin(np.pi * (np.arange(2 * HOP) + 0.5) / (2 * HOP)).astype(np.float32)
 """For analysis and for synthesis. Its squares overlap to 1."""
-_CEILING = (0.99 * (WINDOW**2 + 0.1) / 1.2).astype(np.float32)
-"""Frames that stay under this overlap to less than full scale."""
+_STRAIN = (WINDOW / (0.99 * (WINDOW**2 + 0.1) / 1.2)).astype(np.float32)
+"""Frames whose product with this stays under 1 overlap to less than full scale."""
+
+MEMORY = np.dtype(
+    [
+        ("fft", fft.FFT),
+        ("ears", *fft.PAIR),
+        ("voice", *fft.PAIR),  # The second spectrum stays empty.
+        ("halves", "f4", (2, 2, HOP)),
+        ("tail", "f4", HOP),  # The second half of the last frame.
+    ]
+)
 
 
-def analyse(samples: np.ndarray) -> np.ndarray:
-    """[hops - 1, 2 ears, 2, BINS], from C-contiguous float32 [HOP * hops, 2]."""
-    windowed = np.empty((len(samples) // HOP - 1, 2, 2 * HOP))
-    _window(samples, windowed)
-    spectra = np.empty((len(windowed), 2, 2, BINS), np.float32)
-    _split(np.fft.rfft(windowed), spectra)
+@subroutine
+def analyse(memory: Record, samples: np.ndarray) -> None:
+    """Put in `memory.ears` the spectra of the first frame of `samples` [n, 2]."""
+    both, signals = samples.reshape(-1), memory.fft.signals
+    for i in range(2 * HOP):
+        signals[0, i], signals[1, i] = both[2 * i] * WINDOW[i], both[2 * i + 1] * WINDOW[i]
+    fft.forward(memory.fft, memory.ears)
+
+
+@subroutine
+def synthesise(memory: Record, out: np.ndarray) -> None:
+    """The block `out` [HOP] that the spectrum in `memory.voice` completes.
+
+    A frame that would clip is turned down, and the overlap fades its gain in and out.
+    """
+    halves, excess = memory.halves, np.float32(1)
+    fft.inverse(memory.fft, memory.voice)
+    for half in range(2):
+        fft.read_half(memory.fft, half, halves[half])
+        for i in range(HOP):
+            excess = max(excess, abs(halves[half, 0, i]) * _STRAIN[half * HOP + i])
+    gain = np.float32(1) / excess
+    for i in range(HOP):
+        out[i] = memory.tail[i] + gain * halves[0, 0, i] * WINDOW[i]
+        memory.tail[i] = gain * halves[1, 0, i] * WINDOW[HOP + i]
+
+
+def spectra_of(samples: np.ndarray) -> np.ndarray:
+    """[blocks - 1, 2 ears, 2, BINS], from C-contiguous float32 [HOP * blocks, 2]."""
+    spectra = np.empty((len(samples) // HOP - 1, 2, 2, BINS), np.float32)
+    _analyse_all(aligned_zeros(1, MEMORY), samples, spectra)
     return spectra
 
 
-def synthesise(spectra: np.ndarray, tail: np.ndarray) -> np.ndarray:
-    """float32 [HOP * frames]: the first half of each of `spectra`, complex [frames, BINS + 1].
-
-    `tail` [HOP] holds the second half of the frame before, and then that of the last. A frame that
-    would clip is turned down, and the overlap fades its gain in and out.
-    """
-    samples = np.empty(len(spectra) * HOP, np.float32)
-    _overlap(np.fft.irfft(spectra), tail, samples)
-    return samples
-
-
 @kernel
-def _window(samples: np.ndarray, out: np.ndarray) -> None:
+def _analyse_all(memory: np.ndarray, samples: np.ndarray, out: np.ndarray) -> None:
     for frame in range(len(out)):
-        part = samples[frame * HOP :].reshape(-1)
-        for i in range(2 * HOP):
-            out[frame, 0, i] = part[2 * i] * WINDOW[i]
-            out[frame, 1, i] = part[2 * i + 1] * WINDOW[i]
-
-
-@kernel
-def _split(spectra: np.ndarray, out: np.ndarray) -> None:
-    for frame in range(len(out)):
-        for ear in range(2):
-            for k in range(BINS):
-                out[frame, ear, 0, k] = spectra[frame, ear, k].real
-                out[frame, ear, 1, k] = spectra[frame, ear, k].imag
-
-
-@kernel
-def _overlap(frames: np.ndarray, tail: np.ndarray, out: np.ndarray) -> None:
-    for frame in range(len(frames)):
-        excess, first = np.float32(1), out[frame * HOP :]
-        for i in range(2 * HOP):
-            excess = max(excess, np.float32(abs(frames[frame, i])) * (WINDOW[i] / _CEILING[i]))
-        gain = np.float32(1) / excess
-        for i in range(HOP):
-            first[i] = tail[i] + gain * frames[frame, i] * WINDOW[i]
-            tail[i] = gain * frames[frame, HOP + i] * WINDOW[HOP + i]
+        analyse(memory[0], samples[frame * HOP :])
+        source, target = memory[0].ears.reshape(-1), out[frame].reshape(-1)
+        for i in range(len(target)):
+            target[i] = source[i]

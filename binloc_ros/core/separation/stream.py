@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from binloc_ros.core.separation.cells import HOP
 from binloc_ros.core.separation.network import Forward
-from binloc_ros.core.separation.stft import synthesise
 
 LAG = 2
 """Frame n completes block n - 2: one for the overlap, and one that the network hears ahead."""
@@ -40,7 +38,7 @@ class Stream:
         self.spoke = 0
         """The frame at which the talker was last speaking."""
         self._kept: deque[tuple[int, np.ndarray]] = deque()
-        self._forward, self._tail = forward, np.zeros(HOP, np.float32)
+        self._forward = forward
         self._is_fresh = True
 
     @property
@@ -62,18 +60,16 @@ class Stream:
             self.due[-1].is_last, self.is_open = True, False
 
     def separate(
-        self, stretch: Stretch, spectra: np.ndarray, table: np.ndarray
+        self, stretch: Stretch, samples: np.ndarray, table: np.ndarray
     ) -> tuple[int, np.ndarray]:
-        """The first block and the rows that a stretch completes, from its frames' `spectra`."""
-        angles = np.array(stretch.angles).reshape(-1, 2)
-        heard = self._forward.push(spectra, table, angles)
-        first = stretch.start - LAG + self._is_fresh
-        # A fresh stream's first answer is about the end of its last turn.
-        samples = synthesise(heard[1:] if self._is_fresh else heard, self._tail)
+        """The first block and the rows [blocks, HOP] that a stretch completes."""
+        rows = self._forward.push(samples, table, np.array(stretch.angles).reshape(-1, 2))
         if stretch.is_last:
-            samples, self._tail = np.concatenate([samples, self._tail]), np.zeros_like(self._tail)
+            rows = np.vstack([rows, self._forward.fade_out()])
+        # A fresh stream's first answer is about the frame before it, which was not heard.
+        first = max(stretch.start - LAG + self._is_fresh, 0)
+        self._kept.append((first, rows[first - stretch.start + LAG :]))
         self._is_fresh = stretch.is_last
-        self._kept.append((max(first, 0), samples.reshape(-1, HOP)[max(-first, 0) :]))
         return self._kept[-1]
 
     def take(self, start: int, stop: int) -> Iterator[tuple[int, np.ndarray]]:

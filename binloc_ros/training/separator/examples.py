@@ -12,7 +12,7 @@ from binloc_ros.core.kernels import aligned_zeros, kernel
 from binloc_ros.core.separation import cues
 from binloc_ros.core.separation.cells import BANDS, BINS, HOP
 from binloc_ros.core.separation.steering import APART, NO_RIVAL, steering_table
-from binloc_ros.core.separation.stft import analyse
+from binloc_ros.core.separation.stft import spectra_of
 from binloc_ros.training.network.population import Population
 from binloc_ros.training.network.rooms import NOISES, TALKERS, Stems, render_stems
 from binloc_ros.training.network.sounds import Sounds
@@ -51,7 +51,7 @@ class _Room(NamedTuple):
 
     @staticmethod
     def of(stems: Stems) -> "_Room":
-        sounds, early = (np.array([*map(analyse, each)]) for each in (stems.sounds, stems.early))
+        sounds, early = (np.array([*map(spectra_of, each)]) for each in (stems.sounds, stems.early))
         frames = slice(HOP // HOP_SAMPLES, None, HOP // HOP_SAMPLES)
         power = signal.lfilter([0.02], [1, -0.98], stems.power.sum(-1))[:, frames]
         angles = lateral(stems.azimuth[:, frames])
@@ -67,7 +67,7 @@ class Examples:
         self._heads, self._sounds, self._rng = heads, sounds, rng
         self._stock: deque[_Room] = deque(maxlen=_STOCK)
         self._rooms_due = float(rooms)
-        self._hiss = analyse(rng.standard_normal((3 * FRAMES * HOP, 2), np.float32))
+        self._hiss = spectra_of(rng.standard_normal((3 * FRAMES * HOP, 2), np.float32))
 
     def batch(self) -> Batch:
         """New mixtures, each heard from a fresh start."""

@@ -46,17 +46,31 @@ def combined(weights, signals):
     return (by_bin[:, :4] * signals[:, :4]).sum(1) + 1j * by_bin[:, 4] * signals[:, cues.ALIGNED]
 
 
+def synthesised(spectra):
+    """The blocks of complex [frames, BINS], by the plain expression."""
+    frames = np.fft.irfft(spectra, 2 * HOP) * stft.WINDOW
+    return (frames[:, :HOP] + np.vstack([np.zeros(HOP), frames[:-1, HOP:]])).ravel()
+
+
+def there_and_back(ears):
+    memory = aligned_zeros(1, stft.MEMORY).view(np.recarray)[0]
+    blocks = np.empty((len(ears) // HOP - 1, HOP), np.float32)
+    for spectra, block in zip(stft.spectra_of(ears), blocks, strict=True):
+        memory.voice[0] = spectra[0]
+        stft.synthesise(memory, block)
+    return blocks.ravel()[HOP:]
+
+
 def test_synthesis_undoes_analysis():
-    ears = two_talkers() / 200
-    spectra = np.pad(as_complex(stft.analyse(ears))[:, 0], ((0, 0), (0, 1))).astype(complex)
-    again = stft.synthesise(spectra, np.zeros(HOP, np.float32))
-    np.testing.assert_allclose(again[HOP:], ears[HOP:-HOP, 0], atol=1e-3 * np.abs(ears).max())
+    ears = two_talkers()[: 4 * HOP] / 200
+    plain = np.fft.rfft(ears[HOP : 3 * HOP].T * stft.WINDOW)[:, :BINS]
+    np.testing.assert_allclose(as_complex(stft.spectra_of(ears))[1], plain, atol=1e-5)
+    np.testing.assert_allclose(there_and_back(ears), ears[HOP:-HOP, 0], atol=1e-3 * ears.max())
 
 
 def test_a_tone_beyond_full_scale_is_turned_down_and_not_clipped():
-    tone = np.tile(3 * np.sin(np.arange(51 * HOP) * np.pi / 16), (2, 1)).T.astype("f4", order="C")
-    spectra = np.pad(as_complex(stft.analyse(tone))[:, 0], ((0, 0), (0, 1))).astype(complex)
-    out = stft.synthesise(spectra, np.zeros(HOP, np.float32))[HOP:]
+    tone = np.tile(3 * np.sin(np.arange(5 * HOP) * np.pi / 16), (2, 1)).T.astype("f4", order="C")
+    out = there_and_back(tone)
     assert 0.7 < np.abs(out).max() < 1
     assert np.corrcoef(out, tone[HOP:-HOP, 0])[0, 1] > 0.9999
 
@@ -88,12 +102,13 @@ def test_the_compiled_network_gives_what_torch_gives():
     from binloc_ros.training.separator.architecture import Network
 
     model, table = load_separator(), steering_table(load_model().model.expected)
-    spectra = stft.analyse(two_talkers())
+    ears = two_talkers() / 1000
     angles = np.column_stack([np.linspace(0.7, -0.4, FRAMES), np.full(FRAMES, -0.5)])
-    batch = batch_of(spectra, table, angles)
+    batch = batch_of(stft.spectra_of(ears), table, angles)
     weights = Network(model.weights)(batch)[1].detach()[:, 0]
-    theirs = combined(weights, torch.from_numpy(as_complex(batch.signals[0, :-1]))).numpy()
-    ours = Forward(model).push(spectra, table, angles)[1:, :BINS]
+    signals = torch.from_numpy(as_complex(batch.signals[0, :-1]))
+    theirs = synthesised(combined(weights, signals).numpy())
+    ours = Forward(model).push(ears, table, angles)[1:].ravel()
     assert set(batch.near[0]) == {0, 1}
     assert np.linalg.norm(ours - theirs) < 2e-3 * np.linalg.norm(theirs)
 
@@ -106,7 +121,7 @@ def test_the_loss_has_the_gradients_of_its_plain_expression():
     from binloc_ros.training.separator.architecture import Network
 
     table = steering_table(load_model().model.expected)
-    batch = batch_of(stft.analyse(two_talkers()), table, np.tile([0.7, -0.5], (FRAMES, 1)))
+    batch = batch_of(stft.spectra_of(two_talkers()), table, np.tile([0.7, -0.5], (FRAMES, 1)))
     given = [x.detach().requires_grad_() for x in Network(load_separator().weights)(batch)[:2]]
     signals, clean = (torch.from_numpy(as_complex(x[0, :-1])) for x in (batch.signals, batch.clean))
     out, near = combined(given[1][:, 0], signals), signals[:, cues.NEAR]
