@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _FIRST_WORD, _ONSET = 60, 25
 _PAUSE = 35
 """It runs on through a pause this long."""
 _SCORE_RATE = 0.05
+_RECENT_SCORE = attrgetter("recent_score")
 
 
 class Separated(NamedTuple):
@@ -120,23 +122,15 @@ class Separator:
         self._frames = frames
 
     def _steer(self, speaking: dict[int, Stream], frames: int) -> None:
-        """The rival is whoever else has lately been heard most, and can be told apart."""
-        heads = self._heads
-        by_score = sorted(speaking.values(), key=lambda stream: -stream.recent_score)
-        for stream in by_score:
-            start = stream.stop
-            if not stream.is_open:
-                start = max(start, frames - (_ONSET if start else _FIRST_WORD))
-            angles = []
-            for frame in range(start, frames):
-                head = heads[max(frame - frames, -len(heads))]
-                target, rival = math.asin(math.sin(stream.azimuth - head)), NO_RIVAL
-                for other in by_score:
-                    if abs((angle := math.asin(math.sin(other.azimuth - head))) - target) > APART:
-                        rival = angle
-                        break
-                angles.append((target, rival))
-            stream.add(start, angles)
+        """A stream that opens goes back a little, with the head as it stood then."""
+        heads, ranked = self._heads, sorted(speaking.values(), key=_RECENT_SCORE, reverse=True)
+        for stream in ranked:
+            if stream.is_open:
+                stream.add(stream.stop, [_aim(stream, ranked, heads[-1])] * (frames - stream.stop))
+            else:
+                start = max(stream.stop, frames - (_ONSET if stream.stop else _FIRST_WORD))
+                then = (heads[frame - frames] for frame in range(start, frames))
+                stream.add(start, [_aim(stream, ranked, head) for head in then])
 
     def _run(self) -> Separated:
         """Separate all that is due."""
@@ -162,3 +156,12 @@ class Separator:
         stream = Stream(Forward(self._model))
         stream.add(0, [(0.0, NO_RIVAL)] * 2)
         stream.separate(stream.due[0], self._history.samples(0, 2), self._table)
+
+
+def _aim(talker: Stream, ranked: list[Stream], head: float) -> tuple[float, float]:
+    """A talker's lateral angle, and that of the first of the others who can be told from them."""
+    target = math.asin(math.sin(talker.azimuth - head))
+    for other in ranked:
+        if abs((rival := math.asin(math.sin(other.azimuth - head))) - target) > APART:
+            return target, rival
+    return target, NO_RIVAL
