@@ -98,11 +98,15 @@ class HeadLearner:
     def heard(self, stamp_ns: np.ndarray) -> np.ndarray:
         """The doubt of these frames, which were just surveyed. They are at most `frames_left`."""
         self._stamps.append(stamp_ns)
-        self.frames_left = left = self.frames_left - len(stamp_ns)
-        doubt = self._doubt[left : left + len(stamp_ns)]
-        if not left:
+        doubt = self._doubt[-self.frames_left :][: len(stamp_ns)]
+        self.frames_left -= len(stamp_ns)
+        if not self.frames_left:
+            before = self._head
             self._review()
             self._begin()
+            # The network's memory, and whoever follows its angles, are still of the head before.
+            jump = min(abs(self._shapes.scale[self._head] - self._shapes.scale[before]), 1.0)
+            self._doubt[:SLICE_FRAMES] = max(self.estimate.doubt, jump)
         return doubt
 
     def _begin(self) -> None:

@@ -66,7 +66,7 @@ def test_a_bare_pair_learns_its_spacing_from_a_room_without_a_turn(width_mm):
 def test_a_small_head_is_in_doubt_and_then_right():
     _, frames = listen(record(scaled(0.5), duration_s=12.0))
     assert lateral_deg(frames[:60]) < 30
-    assert frames.doubt[:400].max() > 1.5 * frames.doubt[-1]
+    assert frames.doubt[:400].max() > 0.4 > 2 * frames.doubt[-1]
     assert lateral_deg(frames[-200:]) == pytest.approx(40, abs=8)
 
 
