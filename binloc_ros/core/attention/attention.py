@@ -29,7 +29,7 @@ class Attention:
         talkers = self.faces.settle(state)
         # How loud is each of them, and who talks on under another?
         candidates = self._with_behaviours(talkers)
-        observe(candidates, power + _FAINTEST_POWER, dt)
+        observe(candidates, 10 * math.log10(power + _FAINTEST_POWER), dt)
         # Who may have the floor, and who has it?
         if sectors := self.settings.ignore_deg:
             candidates = [each for each in candidates if not _within(sectors, each[0].azimuth)]

@@ -10,11 +10,11 @@ from binloc_ros.core.tracking.talkers import AUDIBLE, Talker
 _ONSET_GAIN = 20.0
 """One who starts afresh counts for more, since the last speaker still echoes."""
 _MARGIN = 0.4
-_FAINTEST = 0.1
+_FAINTEST = 0.04
 """The least score that takes the floor from a person."""
 _IN_FULL_FLOW = 0.9
 _PERSISTENT = 0.5
-"""While the holder's score is above the first, a rival's recent one must be above the second."""
+"""While the holder's score holds above the first, a rival's recent one must be above the second."""
 _SAME_SOURCE = math.radians(15.0)
 """A rival this near to background is taken for a second track of it."""
 _CARRIES_ON_S = 0.5
@@ -72,7 +72,8 @@ class Floor:
 
 
 def _prevails(rival: tuple[Talker, Behaviour], holder: tuple[Talker, Behaviour]) -> bool:
-    if holder[0].score > _IN_FULL_FLOW and rival[1].recent < _PERSISTENT:
+    is_in_full_flow = holder[0].score > _IN_FULL_FLOW and not holder[1].is_fading
+    if is_in_full_flow and rival[1].recent < _PERSISTENT:
         return False
     return _claim(rival) > _claim(holder) + _MARGIN
 
