@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT, AZIMUTHS
+from binloc_ros.core.hearing.traits import Traits
 
 SAMPLE_RATE = 16_000
 """Every model hears at this rate, in Hz."""
@@ -34,6 +35,8 @@ class Frames:
     want of knowing the head. It is near 0 on a known head, and up to about 1 on a new one."""
     echo: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     """float32 [frames]: 1 while the robot's own voice is in the room and is cancelled, or 0."""
+    traits: Traits = Traits()
+    """How the model that made these frames errs."""
 
     def __post_init__(self) -> None:
         if not len(self.doubt):
@@ -56,7 +59,8 @@ class Frames:
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Frames":
         columns = self.activity[rows], self.count[rows], self.power[rows], self.doubt[rows]
-        return Frames(self.stamp_ns[rows], self.probability[rows], *columns, self.echo[rows])
+        stamp_ns, probability = self.stamp_ns[rows], self.probability[rows]
+        return Frames(stamp_ns, probability, *columns, self.echo[rows], self.traits)
 
     @staticmethod
     def join(parts: Sequence["Frames"]) -> "Frames":
@@ -70,6 +74,7 @@ class Frames:
             np.concatenate([none, *(part.power for part in parts)]),
             np.concatenate([none, *(part.doubt for part in parts)]),
             np.concatenate([none, *(part.echo for part in parts)]),
+            next((part.traits for part in parts if len(part)), Traits()),
         )
 
 

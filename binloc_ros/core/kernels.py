@@ -14,10 +14,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 Record = Any
 """One element of a structured array, whose fields kernels read as attributes."""
@@ -51,6 +50,16 @@ def subroutine(function: Callable[..., Any]) -> Any:
     return register_jitable(**_OPTIONS)(function)
 
 
+def typed_like(compiled: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel, ready for arguments of exactly these types, which it no longer checks.
+
+    For named tuples of many fields, the check takes longer than most kernels do.
+    """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return compiled
+    return compiled.compile(tuple(map(numba.typeof, arguments)))
+
+
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
     """As `np.zeros`, but starting on a cache line, from which vectors load up to a third faster."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
@@ -66,18 +75,6 @@ class _Cache(FunctionCache):
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
-
-
-def _assign(_: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, records: Any) -> None:
-        one = context.get_constant(numba.intp, 1)
-        cgutils.raw_memmove(builder, records[0], records[1], one, target.size)
-
-    return numba.void(target, target), generate
-
-
-assign: Any = intrinsic(_assign)
-"""`assign(target, source)` copies a record in a kernel. numba's own `=` goes byte by byte."""
 
 
 @cache

@@ -5,7 +5,7 @@ import math
 
 from binloc_ros.core.angles import wrap
 from binloc_ros.core.hearing.chunks import Chunk
-from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.core.tracking.talkers import Position, Talker, TrackState
 
 CHUNK_HEADING = "  start_s     end_s  azimuth_deg, strongest first"
 
@@ -62,9 +62,19 @@ def _talker_fields(talker: Talker, voices: bool) -> dict[str, object]:
         "sigma_deg": round(math.degrees(talker.sigma), 1),
         "speaking": talker.speaking,
         "side_open": talker.side_open,
+        "position": talker.position and _position_fields(talker.position),
     }
     if talker.side_open:
         fields["mirror_deg"] = degrees(talker.mirror)
     if voices:
         fields["voice"] = talker.voice
     return fields
+
+
+def _position_fields(position: Position) -> dict[str, object]:
+    return {
+        "x_m": round(position.x, 2),
+        "y_m": round(position.y, 2),
+        "range_m": round(position.range_m, 2),
+        "covariance": [[round(cell, 5) for cell in row] for row in position.covariance],
+    }

@@ -27,6 +27,8 @@ def particulars(talker: Talker) -> list[str]:
     words = [f"or {whole_degrees(talker.mirror)}°?"] if talker.side_open else []
     if talker.voice is not None:
         words.append(f"voice {talker.voice}")
+    if talker.position:
+        words.append(f"{talker.position.range_m:.1f} m away")
     return words
 
 

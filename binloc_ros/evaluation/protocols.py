@@ -6,7 +6,16 @@ from binloc_ros.evaluation import all_round, may_ma_brown, unusual
 from binloc_ros.evaluation.report import Report
 from binloc_ros.evaluation.separation.protocol import separation, separation_in_motion
 from binloc_ros.evaluation.study import Study
-from binloc_ros.evaluation.tracking import home, meeting, own_head, own_voice, rooms, television
+from binloc_ros.evaluation.tracking import (
+    driving,
+    home,
+    meeting,
+    own_head,
+    own_voice,
+    reliability,
+    rooms,
+    television,
+)
 
 PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "paper": may_ma_brown.paper,
@@ -28,6 +37,8 @@ PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "wall": home.wall,
     "two-at-once": home.two_at_once,
     "television": television.television,
+    "driving": driving.driving,
+    "reliability": reliability.reliability,
     "own-head": own_head.own_head,
     "own-voice": own_voice.own_voice,
     "separation": separation,

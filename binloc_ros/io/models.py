@@ -10,6 +10,7 @@ import numpy as np
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
+from binloc_ros.core.hearing.traits import USUAL_TRAITS, Traits
 from binloc_ros.io.archives import models_dir, read_archive, write_archive
 from binloc_ros.io.suppressor import load_suppressor
 
@@ -29,15 +30,15 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
         if (header["kind"], header["format"]) == ("network", 1):
             arrays = _from_format_1(arrays, header["training"])
         loaded = _model_class(header["kind"]).from_arrays(arrays)
-        return TrainedModel(
-            loaded, _ears(header["ears"]), dict(header["training"]), load_suppressor
-        )
+        ears, traits = _ears(header["ears"]), _traits(header.get("traits", {}), header["kind"])
+        return TrainedModel(loaded, ears, dict(header["training"]), load_suppressor, traits)
 
 
 def save_model(path: str | Path, trained: TrainedModel) -> None:
     """Write a file that `load_model` reads. `trained.training` must be fit for JSON."""
     model, ears = trained.model, asdict(trained.ears)
-    write_archive(path, model.kind, model.to_arrays(), ears=ears, training=trained.training)
+    header = {"ears": ears, "training": trained.training, "traits": trained.traits._asdict()}
+    write_archive(path, model.kind, model.to_arrays(), **header)
 
 
 def _from_format_1(
@@ -60,6 +61,14 @@ def _ears(values: dict[str, Any]) -> EarSettings:
         return EarSettings(**values)
     except BinlocError as error:
         raise ValueError(error) from error
+
+
+def _traits(values: dict[str, Any], kind: str) -> Traits:
+    """Those that a file lacks are as usual for its kind."""
+    for name, value in dict(values).items():
+        if not isinstance(value, int | float) or not 1e-4 <= value <= 10:
+            raise ValueError(f"{name} is {value!r}")
+    return USUAL_TRAITS[kind]._replace(**{name: float(values[name]) for name in values})
 
 
 def _model_class(kind: str) -> Any:

@@ -9,15 +9,15 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from binloc_ros.core.errors import BinlocError
-from binloc_ros.core.tracking.talkers import Talker, TrackState
+from binloc_ros.core.tracking.talkers import Position, Talker, TrackState, in_xy
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.messages import set_header, to_header, to_quaternion
 
-_RESULTS = ("speaking", "mirror", "head", "side_open", "current")
+_RESULTS = ("speaking", "mirror", "head", "range_unknown", "side_open", "current")
 _SIZE_M = 0.3
 _RANGE_SIGMA = 1.0
-"""Range is not measured, so its standard deviation is as large as the nominal range itself."""
+"""While the range is unknown, its standard deviation is as large as the nominal range itself."""
 _HEIGHT_SIGMA = 0.5
 
 
@@ -36,6 +36,12 @@ class Placement(NamedTuple):
         point.x = self.x + distance * math.cos(azimuth)
         point.y = self.y + distance * math.sin(azimuth)
         point.z, turn.z, turn.w = self.z, math.sin(azimuth / 2), math.cos(azimuth / 2)
+
+    def put_talker(self, pose: Pose, talker: Talker) -> None:
+        """At their position, if that is known, and otherwise at the nominal range."""
+        self.put(pose, talker.azimuth)
+        if talker.position:
+            pose.position.x, pose.position.y = talker.position.x, talker.position.y
 
 
 class Detections:
@@ -70,16 +76,20 @@ class _Slot:
                 result.pose.pose = self._detection.bbox.center
 
     def of(self, talker: Talker, state: TrackState, place: Placement) -> Detection3D:
-        detection, (first, mirror, head, side_open, current) = self._detection, self._results
-        place.put(detection.bbox.center, talker.azimuth)
+        detection, (first, mirror, head, ranging, side_open, current) = (
+            self._detection,
+            self._results,
+        )
+        place.put_talker(detection.bbox.center, talker)
         place.put(mirror.pose.pose, talker.mirror)
         place.put(head.pose.pose, state.head, share=0.0)
         first.hypothesis.class_id = "speaking" if talker.speaking else "silent"
         first.hypothesis.score = float(talker.score)
         first.pose.covariance[:] = _covariance(talker, place.range_m)
         mirror.hypothesis.score = 1 - float(talker.side_probability)
+        ranging.hypothesis.class_id = "range_known" if talker.position else "range_unknown"
         flags = [side_open] * talker.side_open + [current] * (talker.id == state.current)
-        detection.id, detection.results = str(talker.id), [first, mirror, head, *flags]
+        detection.id, detection.results = str(talker.id), [first, mirror, head, ranging, *flags]
         return detection
 
 
@@ -102,6 +112,7 @@ def from_detections(message: Detection3DArray) -> TrackState:
                 side_open="side_open" in results,
                 mirror=yaw_of(mirror.pose.pose.orientation),
                 side_probability=1 - mirror.hypothesis.score,
+                position=_position(first, results["head"]) if "range_known" in results else None,
             )
         )
         if "current" in results:
@@ -113,7 +124,7 @@ def to_voice_frames(state: TrackState, place: Placement, prefix: str) -> TFMessa
     """A frame at each talker, whose x axis points the way that their sound came."""
     message, pose = TFMessage(), Pose()
     for talker in state.talkers:
-        place.put(pose, talker.azimuth)
+        place.put_talker(pose, talker)
         point = pose.position
         voice = TransformStamped(
             header=to_header(state.stamp_ns, place.frame), child_frame_id=f"{prefix}{talker.id}"
@@ -125,13 +136,19 @@ def to_voice_frames(state: TrackState, place: Placement, prefix: str) -> TFMessa
 
 
 def _covariance(talker: Talker, range_m: float) -> list[float]:
-    """Of x, y, z, roll, pitch and yaw: a long, thin ellipse along the bearing."""
-    along, across = (_RANGE_SIGMA * range_m) ** 2, float(talker.sigma * range_m) ** 2
-    cos, sin = math.cos(talker.azimuth), math.sin(talker.azimuth)
+    """Of x, y, z, roll, pitch and yaw. With no range, a long, thin ellipse along the bearing."""
+    if talker.position:
+        range_m, level = talker.position.range_m, talker.position.covariance
+    else:
+        level = in_xy(talker.azimuth, (_RANGE_SIGMA * range_m) ** 2, (talker.sigma * range_m) ** 2)
     covariance = [0.0] * 36
-    covariance[0] = along * cos**2 + across * sin**2
-    covariance[7] = along * sin**2 + across * cos**2
-    covariance[1] = covariance[6] = (along - across) * cos * sin
+    covariance[0:2], covariance[6:8] = level
     covariance[14] = (_HEIGHT_SIGMA * range_m) ** 2
     covariance[35] = float(talker.sigma) ** 2
     return covariance
+
+
+def _position(talker: ObjectHypothesisWithPose, head: ObjectHypothesisWithPose) -> Position:
+    at, origin = talker.pose.pose.position, head.pose.pose.position
+    xx, xy, yy = (float(talker.pose.covariance[index]) for index in (0, 1, 7))
+    return Position(at.x, at.y, math.hypot(at.x - origin.x, at.y - origin.y), ((xx, xy), (xy, yy)))

@@ -47,14 +47,16 @@ class Markers:
 
         for talker in state.talkers:
             colour = _SPEAKING if talker.speaking else _SILENT
-            add("talkers", talker.id, talker.azimuth, colour)
+            place.put_talker(add("talkers", talker.id, talker.azimuth, colour).pose, talker)
             label = add("ids", talker.id, talker.azimuth, _WHITE)
+            place.put_talker(label.pose, talker)
             label.text = f"{talker.id}{'?' if talker.side_open else ''}"
             label.pose.position.z += _BALL.z
             if talker.side_open:
                 add("mirrors", talker.id, talker.mirror, _MIRROR)
             if talker.id == state.current:
-                add("speaker", 0, talker.azimuth, colour).scale.x = 0.85 * place.range_m
+                range_m = talker.position.range_m if talker.position else place.range_m
+                add("speaker", 0, talker.azimuth, colour).scale.x = 0.85 * range_m
 
         for marker in gone.values():
             marker.header, marker.action = header, Marker.DELETE

@@ -82,4 +82,5 @@ def from_cloud(cloud: PointCloud2) -> Frames:
     columns += [rows[n].copy() if n in names else np.zeros(len(rows), np.float32) for n in _BY_ROW]
     if not math.isfinite(sum(column.sum() for column in columns)):
         raise BinlocError("a posterior holds NaN or infinity")
-    return Frames(stamp_of(cloud) + rows["offset_ns"].astype(np.int64), *columns)
+    stamp_ns = stamp_of(cloud) + rows["offset_ns"].astype(np.int64)
+    return Frames(stamp_ns, *columns)  # type: ignore[arg-type]

@@ -62,6 +62,7 @@ class TrackerNode(BinlocNode):
         self.listeners: list[Callable[[TrackState], None]] = []
         self.watchers: list[Callable[[Update], None]] = []
         self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
+        self._traits = load_model(self.settings[HeadSettings].model).traits
         self._pipeline = Pipeline(tracker=self._tracker)
         self.separates = self.settings[SpeechSettings].separate
         self._speech = self._start_separating(localiser) if self.separates else None
@@ -159,6 +160,7 @@ class TrackerNode(BinlocNode):
         self._own_voice.take()
         if self._tracker.settings is not self.settings[TrackerSettings]:
             self._tracker.settings = self.settings[TrackerSettings]
+        frames.traits = self._traits  # The posterior topic does not carry them.
         update = self._pipeline.feed(frames)
         self._findings = update.findings
         for watcher in self.watchers:
@@ -233,7 +235,7 @@ class TrackerNode(BinlocNode):
             self._talkers.publish(self._detections.of(state, place))
         if (speaker := state.speaker) and self._speaker.get_subscription_count():
             set_header(self._pose.header, state.stamp_ns, place.frame)
-            place.put(self._pose.pose, speaker.azimuth)
+            place.put_talker(self._pose.pose, speaker)
             self._speaker.publish(self._pose)
         if abs(state.stamp_ns - self._drawn_ns) >= _MARKER_PERIOD_NS:
             self._drawn_ns = state.stamp_ns

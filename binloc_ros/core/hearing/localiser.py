@@ -10,6 +10,7 @@ from binloc_ros.core.frames import NO_FRAMES, Frames
 from binloc_ros.core.hearing.front_end import FrontEnd, Hops
 from binloc_ros.core.hearing.model import Model
 from binloc_ros.core.hearing.settings import EarSettings, checked_rate
+from binloc_ros.core.hearing.traits import USUAL_TRAITS, Traits
 
 if TYPE_CHECKING:
     from binloc_ros.core.hearing.network import NetworkListener
@@ -27,6 +28,12 @@ class TrainedModel:
     """How it was made."""
     suppressor: Callable[[], Any] | None = None
     """Fetches the weights for cancelling the robot's voice, should a reference come."""
+    own_traits: Traits | None = None
+
+    @property
+    def traits(self) -> Traits:
+        """How it errs: as its file says, or else as is usual for its kind."""
+        return self.own_traits or USUAL_TRAITS[self.model.kind]
 
     def learner(self) -> "HeadLearner | None":
         """A new one for this model, unless its head was measured or it is not a network."""
@@ -64,6 +71,7 @@ class Localiser:
     ) -> None:
         self.model = model.model
         """The one in use. Another takes its place when more is known of the head."""
+        self._traits = model.traits
         self.sample_rate = checked_rate(sample_rate)
         self.ears = model.ears.overridden_by(ears)
         """Frames count from the nose; `ears.head_angle` says where that points."""
@@ -120,7 +128,8 @@ class Localiser:
         if learner and 1 in hops.echo.tolist():  # The loudspeaker says nothing true of the head.
             learner.ignore(np.flatnonzero(hops.echo))
         doubt = learner.heard(hops.stamp_ns) if learner else np.zeros_like(count)
-        return Frames(hops.stamp_ns, probability, activity, count, hops.power, doubt, hops.echo)
+        columns = probability, activity, count, hops.power, doubt, hops.echo
+        return Frames(hops.stamp_ns, *columns, self._traits)
 
     def _follow(self, learner: "HeadLearner", stamp_ns: int) -> None:
         self.model = self._followed = learner.model

@@ -11,6 +11,7 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTHS, lateral
 from binloc_ros.core.frames import HOP_S, Frames
+from binloc_ros.core.hearing.afterimage import afterimage
 from binloc_ros.core.hearing.votes import LATERALS
 
 MOST_TALKERS = 4
@@ -135,6 +136,6 @@ def _fresh(present: np.ndarray, head: np.ndarray) -> np.ndarray:
         return present
     stale = np.zeros_like(present)
     for row, jolt in enumerate(jolts):
-        stale[row + 1] = (1 - jolt) * _STALE_KEPT * stale[row] + jolt * present[row]
+        stale[row + 1] = afterimage(stale[row], present[row], jolt, _STALE_KEPT)
     fresh = np.maximum(present - stale, _LEAST_FRESH * present)
     return fresh * present.sum() / (fresh.sum() + 1e-30)

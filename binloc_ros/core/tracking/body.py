@@ -74,9 +74,13 @@ class Body:
         """The pose for the step between two stamps."""
         dt = min(max(stamp_ns - after_ns, HOP_NS) / 1e9, _LONGEST_STEP_S)
         sources = self.neck.newest_ns is not None, self.base.newest_ns is not None
-        base = self.base.angle_at(stamp_ns) if sources[1] else 0.0
+        base, position = 0.0, 0j
+        if sources[1]:
+            base = self.base.angle_at(stamp_ns)
+            position = complex(self._x.value_at(stamp_ns), self._y.value_at(stamp_ns))
         muted = self.voice.covers(stamp_ns)
-        return Pose(stamp_ns, dt, base, *self._read_neck(after_ns, stamp_ns), muted, sources)
+        neck, precision = self._read_neck(after_ns, stamp_ns)
+        return Pose(stamp_ns, dt, base, neck, precision, muted, sources, position)
 
     def nose(self, stamp_ns: int) -> float:
         """Where it points in the fixed frame, as the readings have it."""

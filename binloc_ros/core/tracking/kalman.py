@@ -1,8 +1,13 @@
-"""A Kalman filter over one angle and its rate of change, as talkers and the neck both need."""
+"""Gaussians, changed in place: each is a `mean` [n] and a `covariance` [n, n].
+
+The first variable is an angle.
+"""
 
 import math
 
-from binloc_ros.core.kernels import Record, subroutine
+import numpy as np
+
+from binloc_ros.core.kernels import subroutine
 
 
 @subroutine
@@ -19,48 +24,69 @@ def gaussian(error: float, variance: float) -> float:
 
 
 @subroutine
-def place_at(belief: Record, weight: float, angle: float, variance: float) -> None:
-    """Start a belief at rest."""
-    belief.weight, belief.angle, belief.variance = weight, angle, variance
-    belief.rate = belief.covariance = belief.rate_variance = 0.0
+def relax(
+    mean: np.ndarray, covariance: np.ndarray, i: int, kept: float, level: float, variance: float
+) -> None:
+    """A Gauss-Markov step of variable `i`, which in the end has this `level` and `variance`."""
+    mean[i] = level + kept * (mean[i] - level)
+    for k in range(len(mean)):
+        covariance[i, k] *= kept
+        covariance[k, i] *= kept
+    covariance[i, i] += (1 - kept * kept) * variance
 
 
 @subroutine
-def predict(belief: Record, dt: float, persistence: float, rate_noise: float) -> None:
-    """Keep a share of the rate, add `rate_noise` to its variance, and move on by `dt` seconds."""
-    belief.rate *= persistence
-    belief.covariance *= persistence
-    belief.rate_variance = belief.rate_variance * persistence * persistence + rate_noise
-    belief.angle = wrapped(belief.angle + dt * belief.rate)
-    belief.variance += dt * (2 * belief.covariance + dt * belief.rate_variance)
-    belief.covariance += dt * belief.rate_variance
+def transform(
+    covariance: np.ndarray, i: int, j: int, a: float, b: float, c: float, d: float
+) -> None:
+    """The covariance once variables `i` and `j` have been multiplied by [[a, b], [c, d]]."""
+    for k in range(len(covariance)):
+        first, second = covariance[i, k], covariance[j, k]
+        covariance[i, k], covariance[j, k] = a * first + b * second, c * first + d * second
+    for k in range(len(covariance)):
+        first, second = covariance[k, i], covariance[k, j]
+        covariance[k, i], covariance[k, j] = a * first + b * second, c * first + d * second
 
 
 @subroutine
-def correct(belief: Record, error: float, noise: float, share: float) -> None:
-    """Take in a measurement of the angle, which is of this belief with probability `share`."""
-    total = belief.variance + noise
-    gain, rate_gain = belief.variance / total, belief.covariance / total
-    belief.angle = wrapped(belief.angle + share * gain * error)
-    belief.rate += share * rate_gain * error
-    shrink = share * (total - (1 - share) * error * error)
-    belief.variance -= shrink * gain * gain
-    belief.covariance -= shrink * gain * rate_gain
-    belief.rate_variance -= shrink * rate_gain * rate_gain
+def correct(
+    mean: np.ndarray,
+    covariance: np.ndarray,
+    gradient: tuple[float, ...],
+    innovation: float,
+    variance: float,
+    share: float,
+    gain: np.ndarray,
+) -> None:
+    """The update of the probabilistic data association filter, using `gain` as room to work in.
+
+    The measurement is of this Gaussian with probability `share`. Its innovation has `variance`.
+    """
+    for i in range(len(gradient)):
+        gain[i] = 0.0
+        for k in range(len(gradient)):
+            gain[i] += covariance[i, k] * gradient[k] / variance
+    shrink = share * (variance - (1 - share) * innovation * innovation)
+    for i in range(len(gradient)):
+        mean[i] += share * gain[i] * innovation
+        for k in range(len(gradient)):
+            covariance[i, k] -= shrink * gain[i] * gain[k]
 
 
 @subroutine
-def absorb(belief: Record, other: Record, weight: float) -> None:
-    """Move `weight` from `other` into `belief`, matching the moments of their mixture."""
-    share = weight / (belief.weight + weight + 1e-100)
-    apart, faster = wrapped(other.angle - belief.angle), other.rate - belief.rate
-    belief.angle += share * apart
-    belief.rate += share * faster
-    rest = 1 - share
-    belief.variance += share * (other.variance - belief.variance + rest * apart * apart)
-    belief.covariance += share * (other.covariance - belief.covariance + rest * apart * faster)
-    belief.rate_variance += share * (
-        other.rate_variance - belief.rate_variance + rest * faster * faster
-    )
-    belief.weight += weight
-    other.weight -= weight
+def merge(
+    mean: np.ndarray,
+    covariance: np.ndarray,
+    other_mean: np.ndarray,
+    other_covariance: np.ndarray,
+    share: float,
+) -> None:
+    """Match the moments of a mixture in which the other Gaussian has this `share`."""
+    mean[0] = other_mean[0] + wrapped(mean[0] - other_mean[0])
+    for i in range(len(mean)):
+        apart = (1 - share) * (other_mean[i] - mean[i])
+        for k in range(len(mean)):
+            spread = apart * (other_mean[k] - mean[k])
+            covariance[i, k] += share * (other_covariance[i, k] + spread - covariance[i, k])
+    for i in range(len(mean)):
+        mean[i] += share * (other_mean[i] - mean[i])

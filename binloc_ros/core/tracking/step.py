@@ -7,6 +7,7 @@ import numpy as np
 
 from binloc_ros.core.angles import AZIMUTH_COUNT
 from binloc_ros.core.frames import Frames
+from binloc_ros.core.hearing.traits import Traits
 
 STEP_FRAMES = 4
 
@@ -19,6 +20,9 @@ class Step:
     activity: np.ndarray
     count: np.ndarray
     power: np.ndarray
+    doubt: float = 0.0
+    """That of the last row."""
+    traits: Traits = Traits()
 
     @staticmethod
     def of(frames: Frames) -> "Step":
@@ -28,6 +32,8 @@ class Step:
             frames.activity.astype(np.float32),
             frames.count.astype(np.float32),
             frames.power.astype(np.float32),
+            frames.doubt.item(-1),
+            frames.traits,
         )
 
     @staticmethod
@@ -55,3 +61,5 @@ class Pose(NamedTuple):
     """Whether the robot's own voice covers the step."""
     sources: tuple[bool, bool] = (False, False)
     """Whether the neck, and whether the base, has ever been read."""
+    position: complex = 0j
+    """Where the base has carried the head, as x + iy in metres."""

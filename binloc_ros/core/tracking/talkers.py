@@ -1,11 +1,34 @@
 """What the tracker says every 40 ms. Angles are in radians, in the fixed frame."""
 
+import math
 from typing import NamedTuple
 
 AUDIBLE = 0.2
 """A talker with a higher score is heard."""
 SIDE_SURE = 0.95
 """A side that is this probable is settled."""
+
+
+Covariance = tuple[tuple[float, float], tuple[float, float]]
+
+
+class Position(NamedTuple):
+    """Where a talker stands in the fixed frame, in metres."""
+
+    x: float
+    y: float
+    range_m: float
+    """From the head."""
+    covariance: Covariance
+    """Of x and y."""
+
+
+def in_xy(azimuth: float, along: float, across: float, both: float = 0.0) -> Covariance:
+    """From the variances along a bearing and to the left of it, and their covariance."""
+    cos, sin = math.cos(azimuth), math.sin(azimuth)
+    xy = (along - across) * cos * sin + both * (cos * cos - sin * sin)
+    xx = along * cos * cos + across * sin * sin - 2 * both * cos * sin
+    return (xx, xy), (xy, along + across - xx)
 
 
 class Talker(NamedTuple):
@@ -26,6 +49,8 @@ class Talker(NamedTuple):
     """From 0.5 to 1: the probability of `azimuth` against `mirror`."""
     voice: int | None = None
     """Names the person, wherever they move. None while it is unknown, or voices are off."""
+    position: Position | None = None
+    """None, as the range is unknown, until the base has driven past them."""
 
 
 class TrackState(NamedTuple):

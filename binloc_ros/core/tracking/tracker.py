@@ -122,6 +122,7 @@ class Tracker:
             step.activity[target] = part.activity
             step.count[target] = part.count
             step.power[target] = part.power
+            step.doubt, step.traits = part.doubt.item(-1), part.traits
             taken += size
             self._filled += size
             if self._filled == STEP_FRAMES:

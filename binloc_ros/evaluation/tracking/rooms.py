@@ -7,13 +7,14 @@ import numpy as np
 
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.evaluation.metrics import f1_score
-from binloc_ros.evaluation.report import Report
+from binloc_ros.evaluation.report import Report, Table
 from binloc_ros.evaluation.study import Study
 from binloc_ros.evaluation.tracking import scenes
 from binloc_ros.evaluation.tracking.playing import draw, heads_all_round, play_all, report
-from binloc_ros.evaluation.tracking.scores import TOLERANCE, Run
+from binloc_ros.evaluation.tracking.scores import TOLERANCE, UNDER_WAY_S, Run
 
 SIDE_DEADLINE_S = 1.5
+FAST_DEG_S = 60.0
 
 
 def conversation(study: Study) -> Report:
@@ -22,9 +23,11 @@ def conversation(study: Study) -> Report:
     drawn = draw(study, "conversation", count, scenes.conversation, duration_s=duration_s)
     rows = []
     for system, results in play_all(study, drawn, _score_conversation, every_policy=True):
-        hits, extra_ids, turns, degrees = np.mean(results, 0)
-        rows.append([*system, 100 * hits, *np.array([extra_ids, turns, degrees]) * 60 / duration_s])
-    columns = ["Speaker within 10 degrees (%)", "Extra ids", "Turns", "Degrees turned"]
+        hits, late_hits, *counts = np.transpose(results)
+        shares = 100 * np.array([hits.mean(), late_hits.mean(), late_hits.min()])
+        rows.append([*system, *shares, *np.mean(counts, 1) * 60 / duration_s])
+    columns = ["Speaker within 10 degrees (%)", f"From {UNDER_WAY_S:g} s into each turn (%)"]
+    columns += ["That in the worst scene (%)", "Extra ids", "Turns", "Degrees turned"]
     return report("Three talkers in turn, one behind; counts are per minute", columns, rows)
 
 
@@ -47,14 +50,18 @@ def overlap(study: Study) -> Report:
 
 
 def walking(study: Study) -> Report:
-    """One talker walks 240 degrees round the robot."""
-    drawn = draw(study, "walking", 1 if study.quick else 20, scenes.walk, duration_s=8.0)
-    rows = []
-    for system, results in play_all(study, drawn, _score_walk):
-        errors, ids = np.transpose(results)
-        rows.append([*system, errors.mean(), np.median(errors), 100 * np.mean(ids == 1)])
+    """One talker walks round the robot for 8 s: slowly, and fast."""
+    count = 1 if study.quick else 20
+    tables: list[Table] = []
     columns = ["Mean error (degrees)", "That of the median walk", "Walks with one id (%)"]
-    return report(f"A talker walking at {scenes.WALKING_DEG_S:g} degrees a second", columns, rows)
+    for options in [{}] if study.quick else [{}, {"speed_deg_s": FAST_DEG_S}]:
+        drawn, rows = draw(study, "walking", count, scenes.walk, duration_s=8.0, **options), []
+        for system, results in play_all(study, drawn, _score_walk):
+            errors, ids = np.transpose(results)
+            rows.append([*system, errors.mean(), np.median(errors), 100 * np.mean(ids == 1)])
+        speed = options.get("speed_deg_s", scenes.WALKING_DEG_S)
+        tables += report(f"A talker walking at {speed:g} degrees a second", columns, rows).tables
+    return Report(tables)
 
 
 def newcomer(study: Study) -> Report:
@@ -94,7 +101,8 @@ def nobody(study: Study) -> Report:
 
 def _score_conversation(run: Run) -> tuple:
     extra_ids = max(0, len(run.ids) - run.truth.speaking.any(0).sum())
-    return np.mean(run.speaker_errors() <= TOLERANCE), extra_ids, *_effort(run)
+    hits = run.speaker_errors() <= TOLERANCE
+    return hits.mean(), hits[run.time_into_turn() >= UNDER_WAY_S].mean(), extra_ids, *_effort(run)
 
 
 def _score_walk(run: Run) -> tuple:

@@ -60,11 +60,17 @@ def overlap(
     return in_a_room(head, talkers_at(speech, places, rng), duration_s, rng)
 
 
-def walk(head: Head, sentences: Sentences, duration_s: float, rng: np.random.Generator) -> Scene:
+def walk(
+    head: Head,
+    sentences: Sentences,
+    duration_s: float,
+    rng: np.random.Generator,
+    speed_deg_s: float = WALKING_DEG_S,
+) -> Scene:
     """Somebody talks while walking round the robot, from anywhere and either way."""
     scene = lone_talker(head, sentences, duration_s, rng)
     start = scene.talkers[0].azimuth_deg
-    path = ((0.0, start), (duration_s, start + rng.choice([-1, 1]) * WALKING_DEG_S * duration_s))
+    path = ((0.0, start), (duration_s, start + rng.choice([-1, 1]) * speed_deg_s * duration_s))
     return replace(scene, talkers=(replace(scene.talkers[0], path=path),))
 
 

@@ -18,6 +18,8 @@ from binloc_ros.sim.scene import Scene
 from binloc_ros.sim.simulation import BLOCK_SAMPLES, Simulation, Truth
 
 TOLERANCE = np.radians(10.0)
+UNDER_WAY_S = 0.3
+"""By this long into a turn, its speaker should have been found."""
 _ON_THE_EAR_AXIS = np.radians(15.0)
 """An estimate this near the truth is on the right side, even if the mirror image is nearer."""
 _ROUGHLY = np.radians(20.0)
@@ -64,6 +66,12 @@ class Run:
         speakers = (self.latest[row].speaker for row in rows)
         azimuth = np.array([speaker.azimuth if speaker else np.nan for speaker in speakers])
         return np.abs(wrap(azimuth - self.truth.azimuth[rows, self.truth.speaking[rows].argmax(1)]))
+
+    def time_into_turn(self) -> np.ndarray:
+        """For each of the `speaker_errors`, how many seconds that talker has been speaking."""
+        speaking, frames = self.truth.speaking, np.arange(len(self.truth.head))[:, None]
+        last_silent = np.maximum.accumulate(np.where(speaking, -1, frames))
+        return ((frames - last_silent - 1) * speaking).sum(1)[speaking.sum(1) == 1] * HOP_S
 
     def detections(self) -> np.ndarray:
         """Over all states: talkers found within the tolerance, talkers speaking, and reported."""

@@ -74,7 +74,7 @@ def calibrate(
         latency_s=model.ears.latency_s,
     )
     record = {"calibration": {"sweep_s": take.duration_s, "width_m": round(geometry.width_m, 3)}}
-    corrected = TrainedModel(model.model, ears, model.training | record)
+    corrected = replace(model, ears=ears, training=model.training | record)
 
     models = {
         "before": model,

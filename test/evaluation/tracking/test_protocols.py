@@ -75,3 +75,15 @@ def test_the_protocols_of_a_home_find_their_talkers(study):
     assert rows(study, "sounds")[0]["That talker is found after (ms, median)"] < 1000
     assert rows(study, "wall")[0]["In the worst case"] > 85
     assert rows(study, "two-at-once")[0]["6 dB under"][0] == 100
+
+
+def test_driving_past_a_faced_talker_gives_their_range(study):
+    assert rows(study, "driving")[-1]["Within 25%"] == 100
+
+
+def test_sigmas_cover_the_errors_and_settled_sides_are_right(study):
+    report = PROTOCOLS["reliability"](study)
+    (row,) = report.tables[0].records()
+    assert row["Within two (%)"] > 90 and row["Median sigma (degrees)"] < 8
+    assert row["Right once settled (%)"] > 95
+    assert list(report.figures) == ["reliability"]

@@ -7,10 +7,13 @@ import pytest
 from ideal_ears import degrees_off, state_at
 
 from binloc_ros import Pipeline
+from binloc_ros.core.hearing.localiser import TrainedModel
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.evaluation.tracking.scores import play
+from binloc_ros.io.models import load_model
+from binloc_ros.io.sofa import read_sofa
 from binloc_ros.sim.bundled import demo_head, demo_speech
 from binloc_ros.sim.scene import Faults, Neck, Noise, Room, Scene, Talker, Utterance
 from binloc_ros.sim.simulation import Simulation
@@ -151,6 +154,39 @@ def test_a_walker_is_one_steady_track(start):
     result = run(room_with(walker))
     assert result.ids == {0}
     assert np.degrees(result.speaker_errors()[150:]).mean() < 6
+
+
+@pytest.mark.parametrize("start", [-40, 100])
+def test_a_walker_at_60_degrees_a_second_keeps_their_id(start):
+    result = run(room_with(says("A", 0, (0.5, 6), path=((1.5, start), (6, start + 270)))))
+    assert result.ids == {0}
+
+
+@pytest.mark.parametrize("degrees", [0, 180])
+def test_a_talker_in_the_median_plane_of_a_still_head_is_steady_with_the_side_open(degrees):
+    result = run(room_with(says("A", degrees, (0.5, 10))), "off", samples=RATE)
+    talkers = [state.talkers[0] for state in between(result, 1.5, 10)]
+    assert all(talker.side_open for talker in talkers)
+    assert np.count_nonzero(np.diff([abs(talker.azimuth) > 1 for talker in talkers])) <= 1
+
+
+@pytest.mark.parametrize("model", ["default", "calibrated"])
+def test_two_people_opposite_each_other_both_get_their_turns(model):
+    if model == "calibrated":  # It cannot tell front from back.
+        model = TrainedModel(load_model().model.for_head(demo_head()))
+    front = says("A", 10, (0.5, 3), (6.5, 9), (12.5, 15))
+    result = run(room_with(front, says("B", -170, (3.5, 6), (9.5, 12), (15.5, 18))), "face", model)
+    for time_s, degrees in (11.8, -170), (14.8, 10), (17.8, -170):
+        assert degrees_off(state_at(result.states, time_s).speaker.azimuth, degrees) < 15
+    assert len(result.ids) == 2
+
+
+@pytest.mark.data
+def test_a_talker_high_above_the_ear_is_found_after_a_turn_or_covered_by_the_sigma(data):
+    head = read_sofa(data / "train/heads/kemar_mit_normal_pinna.sofa")
+    result = run(replace(room_with(says("A", 90, (0.5, 6), height_m=1.5)), head=head))
+    talker = result.states[-1].speaker
+    assert degrees_off(talker.azimuth, 90) < max(10, 2 * np.degrees(talker.sigma))
 
 
 def test_the_robots_own_voice_makes_no_track_and_no_turn():

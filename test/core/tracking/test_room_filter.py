@@ -96,7 +96,7 @@ def test_a_crowd_of_places_never_piles_up():
     talkers = [(47 * turn, 0.8 * turn + 0.2, 0.8 * turn + 0.75) for turn in range(50)]
     states = track(hear(time_s, talkers, head), head, timeout_s=3600)
     assert max(len(state.talkers) for state in states) <= MAX_TALKERS
-    assert states[-1].speaker.speaking
+    assert state_at(states, 39.9).speaker.speaking
 
 
 def follow_the_meeting(seconds=24):
@@ -260,7 +260,7 @@ def test_any_posteriors_gaps_and_readings_give_finite_talkers(seed, sigma_deg, s
     frames = Frames(stamp_ns, probability, np.minimum(count, 1), count, count)
     head = rng.uniform(-9, 9, 10).repeat(50)
     for state in track(frames, head, head_sigma_deg=sigma_deg, seats_deg=seats):
-        assert np.isfinite([state.head, *np.ravel(state.talkers)]).all()
+        assert np.isfinite([state.head, *np.ravel([each[:8] for each in state.talkers])]).all()
         assert len({talker.id for talker in state.talkers}) == len(state.talkers)
         assert (state.speaker is None) == (state.current is None)
 
@@ -271,3 +271,104 @@ def test_any_posteriors_gaps_and_readings_give_finite_talkers(seed, sigma_deg, s
 def test_impossible_seats_are_refused(seats, cause):
     with pytest.raises(BinlocError, match=cause):
         TrackerSettings(seats_deg=seats)
+
+
+def test_an_even_chance_of_front_and_back_does_not_flicker():
+    frames = hear(times(10), [(0, 0, 10)])
+    lean = np.random.default_rng(0).normal(0, 0.8, 50).repeat(20)
+    frames.probability[:, 18:55] *= np.exp(lean)[:, None]
+    frames.probability /= frames.probability.sum(1, keepdims=True)
+    talkers = [state.talkers[0] for state in track(frames, np.zeros(len(frames)))[25:]]
+    assert all(talker.side_open for talker in talkers)
+    assert np.count_nonzero(np.diff([abs(talker.azimuth) > 1 for talker in talkers])) <= 1
+
+
+def test_with_no_cue_the_side_of_one_who_speaks_again_is_reopened_but_ever_more_seldom():
+    time_s = times(60)
+    turns = [(0, start_s, start_s + 2) for start_s in range(0, 60, 3)]
+    # Each of their turns ends with a shake of the head, which settles the side.
+    head = np.radians(np.interp(time_s % 3, [1, 1.2, 1.7, 1.9], [0, 20, 20, 0]))
+    head *= time_s % 12 < 3
+    states = track(hear(time_s, turns, head), head)
+    assert ids(states) == {0}
+    assert not state_at(states, 2).speaker.side_open
+    assert state_at(states, 10).speaker.side_open
+    assert not state_at(states, 58).speaker.side_open
+
+
+def drive_past(talks_until_s):
+    """2 m along x with the nose at 60 degrees, past a talker at (1, 1.5)."""
+    time_s, tracker = times(9), Tracker()
+    x, head = np.interp(time_s, [3, 8], [0, 2]), ramp(time_s, (1, 0), (1.5, 60))
+    degrees = np.degrees(np.arctan2(1.5, 1 - x))
+    tracker.push_base(stamps(time_s), 0 * time_s, x + 10, -5.0)
+    tracker.push_head(stamps(time_s), head)
+    return tracker.push(hear(time_s, [(degrees, 0, talks_until_s), (degrees, 8.4, 9)], head))
+
+
+def test_driving_past_a_talker_gives_their_position_and_until_then_it_is_unknown():
+    states = drive_past(9)
+    assert state_at(states, 3).speaker.position is None
+    position = states[-1].speaker.position
+    error = np.subtract(position[:2], (11, -3.5))
+    assert np.hypot(*error) < 0.15
+    assert error @ np.linalg.solve(position.covariance, error) < 6
+    assert position.range_m == pytest.approx(np.hypot(1, 1.5), abs=0.15)
+
+
+def test_a_silent_talker_stays_where_they_were_while_the_base_drives_past():
+    states = drive_past(2.8)
+    before, (after,) = state_at(states, 2.9).talkers[0], state_at(states, 8.3).talkers
+    assert degrees_off(after.azimuth, 123.7) < 10
+    assert after.sigma > 2 * before.sigma and after.position is None
+    assert ids(states) == {0}
+
+
+def test_odometry_that_is_reset_moves_nobody():
+    time_s, tracker = times(3), Tracker()
+    tracker.push_base(stamps(time_s), 0 * time_s, np.where(time_s < 2, 7.0, 0.0), 0.0)
+    tracker.push_head(stamps(time_s), 0 * time_s)
+    states = tracker.push(hear(time_s, [(40, 0, 1)]))
+    before = state_at(states, 1.9).talkers[0]
+    assert states[-1].talkers[0].azimuth == pytest.approx(before.azimuth, abs=1e-3)
+
+
+def on_a_small_head(time_s, degrees, head, scale, doubt):
+    """Frames in which every sine is `scale` times what it should be."""
+    heard = np.degrees(np.arcsin(scale * np.sin(np.radians(degrees) - head)))
+    frames = hear(time_s, [(heard, 0, np.inf)])
+    frames.doubt[:] = doubt
+    return frames
+
+
+def test_doubt_about_the_head_is_in_the_sigma_however_long_it_listens():
+    time_s = times(30)
+    talker = track(on_a_small_head(time_s, 50, 0.0, 0.5, 0.5), 0 * time_s)[-1].speaker
+    off = min(degrees_off(talker.azimuth, 50), degrees_off(talker.mirror, 50))
+    assert 10 < off < 2 * np.degrees(talker.sigma)
+
+
+@pytest.mark.parametrize("degrees", [50, 130, -20])
+def test_a_turn_never_settles_the_wrong_side_of_a_small_head(degrees):
+    time_s = times(4)
+    head = ramp(time_s, (1, 0), (1.2, 15))
+    for state in track(on_a_small_head(time_s, degrees, head, 0.3, 0.7), head):
+        for talker in state.talkers:
+            assert talker.side_open or (abs(talker.azimuth) < np.pi / 2) == (abs(degrees) < 90)
+
+
+def test_a_talker_moves_to_the_right_place_as_the_head_is_learnt():
+    time_s = times(5)
+    head, is_learnt = ramp(time_s, (3.5, 0), (3.7, 20)), time_s > 2
+    scale, doubt = np.where(is_learnt, 1, 0.5), np.where(is_learnt, 0.03, 0.5)
+    states = track(on_a_small_head(time_s, 50, head, scale, doubt), head)
+    assert ids(states) == {0}
+    talker = state_at(states, 2.5).speaker
+    assert min(degrees_off(talker.azimuth, 50), degrees_off(talker.mirror, 50)) < 4
+    assert np.degrees(states[-1].speaker.sigma) < 5
+
+
+def test_with_no_readings_an_id_follows_an_unbroken_ridge():
+    time_s = times(12)
+    ridge = np.interp(time_s, [1, 2, 3, 4.5, 6, 7, 9, 9.5], [0, 50, 50, -40, -40, 30, 30, -10])
+    assert ids(track(hear(time_s, [(ridge, 0, 12)]))) == {0}
