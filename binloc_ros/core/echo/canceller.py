@@ -13,6 +13,7 @@ import numpy as np
 
 from binloc_ros.core.echo import delay
 from binloc_ros.core.echo.alignment import LOOK, Alignment
+from binloc_ros.core.echo.clipping import Clipping
 from binloc_ros.core.echo.echo_filter import AHEAD, MEMORY, EchoFilter
 from binloc_ros.core.echo.fft import STEP
 from binloc_ros.core.echo.reference import Reference
@@ -53,7 +54,7 @@ class Cancelled(NamedTuple):
 
 
 class Canceller:
-    """Feed `reference`, and push the ears' audio from their sample number `first` on."""
+    """Feed `reference` and `clipping`, and push the ears' audio from sample `first` on."""
 
     def __init__(self, weights: Mapping[str, np.ndarray], first: int = 0) -> None:
         self.reference, self.filter = Reference(), EchoFilter(weights)
@@ -67,6 +68,7 @@ class Canceller:
         """The ears' audio broke off, and begins again. The room is still as it was."""
         self.reference.restart()
         self._alignment.restart()
+        self.clipping = Clipping()
         self._ears, self.done = Tape(first, 2), first
         self._searched = self._sounded = self._played = first - 2 * _FIRST_HOLD
         self._is_running = self._is_ending = False
@@ -196,8 +198,8 @@ class Canceller:
             played, first, self._ears.read(start, start + STEP)
         )
         if self._is_running:
-            is_new = self.filter.steps < _NEW_STEPS
-            self._give(out, presence > (_SURELY_PRESENT if is_new else _PRESENT))
+            least = _SURELY_PRESENT if self.filter.steps < _NEW_STEPS else _PRESENT
+            self._give(out, not self.clipping.covers(start + STEP) and presence > least)
         self._is_running = True
         alignment.follow_filter(position - start - STEP)
         if power > _LOUD * self._peak:

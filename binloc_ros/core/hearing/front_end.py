@@ -123,6 +123,7 @@ class FrontEnd:
             if self._canceller is None:
                 return clean, *health.push(samples, clean), _NO_ECHO, health.findings
             now = first * SAMPLE_RATE / self._sample_rate
+            self._canceller.clipping.push(samples, now, SAMPLE_RATE / self._sample_rate)
             return self._judge(samples, self._canceller.push(clean, self._origin_ns, now))
         # A verdict holds from the very sample at which it is reached.
         cuts = range(health.samples_to_verdict, len(samples), health.segment_samples)

@@ -31,7 +31,7 @@ class Resampler:
 
     def reset(self) -> None:
         """Forget all audio so far."""
-        self._history = np.zeros(self._filters.shape[::2], np.float32)
+        self._history = np.zeros((len(self._filters), self._filters.shape[2]), np.float32)
         self._position = 0
 
     def push(self, samples: np.ndarray) -> np.ndarray:

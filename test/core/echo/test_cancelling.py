@@ -72,6 +72,13 @@ def test_turning_the_head_makes_no_talker_of_the_robot():
     assert not heard(updates) and not interruptions(updates)
 
 
+def test_a_robot_that_clips_its_microphones_is_told_so_and_is_no_talker():
+    ears, reference = take(visitor=False)
+    _, updates = run((3 * ears).clip(-1, 1), reference)
+    assert not heard(updates)
+    assert {item.code for update in updates for item in update.findings} == {"clipping"}
+
+
 @pytest.mark.parametrize("size", [100, 16000, 10**6])
 def test_block_size_does_not_change_the_audio(size):
     np.testing.assert_array_equal(audio(run(*take(), size)[1]), audio(run(*take())[1]))
