@@ -25,6 +25,8 @@ from binloc_ros.core.tracking.update import update_place, update_side, update_sp
 SLACK, TURNED, BLUR = range(3)
 """The rows of `Memory.turn`."""
 _JITTER = math.radians(1.5)
+_STRANGE_HEAD = 0.2
+"""With more doubt about the head, how front and back sound on it is unknown."""
 _LEAST_PAUSE_S = 0.1
 _LEAST_SHARE = 0.02
 _LONGEST_EVIDENCE_S = 0.05
@@ -48,6 +50,8 @@ def cycle(
     if are_finite(probability, count):
         fold(memory, probability, count, memory.turn[TURNED], model, traits)
     find_peaks(memory, peaks, model, traits)
+    for index in range(MOST_PEAKS if given.doubt > _STRANGE_HEAD else 0):
+        peaks.cue[index] = 0.0
 
     # Sample how the neck moved, and predict the talkers.
     if given.precision < 0:

@@ -7,12 +7,13 @@ from binloc_ros.core.hearing.traits import Traits
 from binloc_ros.core.kernels import subroutine
 from binloc_ros.core.tracking.hypotheses import is_walking, likeliest_on, side_weight
 from binloc_ros.core.tracking.kalman import wrapped
-from binloc_ros.core.tracking.predict import DOUBT_ANGLE
 from binloc_ros.core.tracking.state import AZIMUTH, KINDS, NEARNESS, Tracks
 from binloc_ros.core.tracking.talkers import SIDE_SURE
 
 _CHANGES_SIDE = 0.72
 """The other side is reported once it is this probable, so that an even chance does not flicker."""
+_PER_DOUBT, _LEAST_DOUBT = 0.9, 0.04
+"""Doubt about the head beyond the second adds the first to a sigma, in radians for each unit."""
 _RANGE_SHARE, _RANGE_DOUBT_M = 0.3, 0.9
 """A position is known once its standard deviation is under this share of the range, and this."""
 
@@ -40,7 +41,7 @@ def estimate(tracks: Tracks, row: int, yaw: float, doubt: float, traits: Traits)
     if side_weight(weight, 1 - side) > _CHANGES_SIDE:
         tracks.side[row] = side = 1 - side
     azimuth, variance = _moments(tracks, row, side)
-    variance += traits.offset * traits.offset + (DOUBT_ANGLE * doubt) ** 2
+    variance += traits.offset * traits.offset + (_PER_DOUBT * max(doubt - _LEAST_DOUBT, 0.0)) ** 2
     chance, mirror = side_weight(weight, side), wrapped(2 * yaw + math.pi - azimuth)
     if chance < 0.999:
         mirror = _moments(tracks, row, 1 - side)[0]

@@ -42,8 +42,8 @@ _RAISED_ODDS = 0.05
 _ADULT_DOUBT = 0.1
 """So much doubt is left by any person's head."""
 _RAISED_PER_DOUBT, _SMALLEST_SCALE, _WIDEST_SCALE = 0.6, -0.7, 0.25
-DOUBT_ANGLE = 0.6
-"""The standard deviation of an azimuth for each unit of doubt about the head."""
+_SHIFT_PER_DOUBT = 0.6
+"""How far an azimuth may move, in radians, for each unit by which that doubt changes."""
 
 
 @subroutine
@@ -166,5 +166,5 @@ def renew_errors(
         less, more = min(given.doubt, given.last_doubt), max(given.doubt, given.last_doubt)
         kept = (less * less + _ADULT_DOUBT**2) / (more * more + _ADULT_DOUBT**2)
         relax(mean, covariance, SCALE, kept, level, variance)
-        shift = DOUBT_ANGLE * (given.doubt - given.last_doubt)
+        shift = _SHIFT_PER_DOUBT * (given.doubt - given.last_doubt)
         covariance[AZIMUTH, AZIMUTH] += shift * shift

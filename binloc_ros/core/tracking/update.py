@@ -6,7 +6,7 @@ import numpy as np
 
 from binloc_ros.core.hearing.traits import Traits
 from binloc_ros.core.kernels import subroutine
-from binloc_ros.core.tracking.hypotheses import likelier_side, normalise, side_weight
+from binloc_ros.core.tracking.hypotheses import likelier_side, likeliest, normalise, side_weight
 from binloc_ros.core.tracking.kalman import correct, gaussian
 from binloc_ros.core.tracking.observation import Peak, has_cue, innovate
 from binloc_ros.core.tracking.parameters import Parameters
@@ -103,9 +103,14 @@ def update_side(
     work: np.ndarray,
 ) -> None:
     """Take in the peak's cue. Its bias is learnt, so a cue that only repeats itself is no news."""
-    if not has_cue(peak):
-        return
     before = side_weight(weight, 0), side_weight(weight, 1)
+    if not has_cue(peak):
+        # If there was one before, the head has turned out to be one on which it means nothing.
+        is_void = mean[likeliest(weight), CUE_BIAS] != 0 and max(before) < SIDE_SURE
+        for h in range(HYPOTHESES):
+            mean[h, CUE_BIAS] = 0.0
+            weight[h] *= 0.5 / before[h // KINDS] if is_void else 1.0
+        return
     noise = model.cue_steps * traits.cue_spread * traits.cue_spread / share
     for h in range(HYPOTHESES):
         if weight[h] > 0:

@@ -372,3 +372,13 @@ def test_with_no_readings_an_id_follows_an_unbroken_ridge():
     time_s = times(12)
     ridge = np.interp(time_s, [1, 2, 3, 4.5, 6, 7, 9, 9.5], [0, 50, 50, -40, -40, 30, 30, -10])
     assert ids(track(hear(time_s, [(ridge, 0, 12)]))) == {0}
+
+
+def test_a_cue_is_forgotten_once_the_head_turns_out_to_be_strange():
+    frames = hear(times(3), [(30, 0, 3)])
+    frames.probability[:, 18:55] *= 5
+    frames.probability /= frames.probability.sum(1, keepdims=True)
+    frames.doubt[200:] = 0.4
+    states = track(frames, np.zeros(len(frames)))
+    assert state_at(states, 1.9).speaker.side_probability > 0.8
+    assert states[-1].speaker.side_probability == pytest.approx(0.5, abs=0.05)
