@@ -136,8 +136,10 @@ def usual_scale(kind: int, doubt: float, traits: Traits) -> tuple[float, float]:
     """The mean and variance of the scale error.
 
     An elevation shrinks all sines by its cosine, and so does a small head. One Gaussian cannot
-    span a great doubt, so the two kinds share it.
+    span a great doubt, so the two kinds share it. A still head cannot tell scale from azimuth, and
+    an estimate of both wanders, so the doubt that any person's head has is left to the sigma.
     """
+    doubt = max(doubt - _ADULT_DOUBT, 0.0)
     if kind == RAISED:
         level = max(_RAISED_SCALE - _RAISED_PER_DOUBT * doubt, _SMALLEST_SCALE)
         return level, _RAISED_SPREAD**2 + min(doubt, _RAISED_SPREAD) ** 2

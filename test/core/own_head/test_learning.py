@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from binloc_ros import Localiser
+from binloc_ros import Localiser, Tracker
 from binloc_ros.core import pipeline
 from binloc_ros.core.angles import AZIMUTHS, lateral
 from binloc_ros.core.events import AudioBlock, BasePose, HeadAngles, RobotSpeaking
@@ -169,3 +169,14 @@ def test_a_model_that_was_told_the_spacing_finds_that_there_is_no_head(width_mm)
     localiser, frames = listen(record(bare(width_mm), 55.0), told)
     assert localiser.head.kind == "bare"
     assert lateral_deg(frames[-300:]) == pytest.approx(55, abs=6)
+
+
+def test_doubt_about_a_person_s_head_does_not_move_a_talker_aside():
+    block, errors = record(scaled(1.1), 60.0), []
+    frames = listen(block)[1]
+    for doubt in 0.0, 0.09:
+        stages = pipeline.Pipeline(tracker=Tracker())
+        stages.feed(HeadAngles(block.neck_stamp_ns, block.neck))
+        states = stages.feed(replace(frames, doubt=0 * frames.doubt + doubt)).states
+        errors.append(np.degrees(lateral(states[-1].talkers[0].azimuth)) - 60)
+    assert errors[1] == pytest.approx(errors[0], abs=1)
