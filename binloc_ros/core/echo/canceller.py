@@ -15,10 +15,10 @@ from binloc_ros.core.echo import delay
 from binloc_ros.core.echo.alignment import LOOK, Alignment
 from binloc_ros.core.echo.clipping import Clipping
 from binloc_ros.core.echo.echo_filter import AHEAD, MEMORY, EchoFilter
-from binloc_ros.core.echo.fft import STEP
 from binloc_ros.core.echo.reference import Reference
 from binloc_ros.core.echo.status import EchoStatus, State
 from binloc_ros.core.echo.tape import Tape
+from binloc_ros.core.fft import STEP
 from binloc_ros.core.frames import HOP_SAMPLES, SAMPLE_RATE
 
 _FIRST_HOLD, _HOLD = 11 * LOOK, 4 * LOOK

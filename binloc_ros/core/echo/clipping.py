@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from binloc_ros.core.echo.fft import STEP
+from binloc_ros.core.fft import STEP
 from binloc_ros.core.kernels import kernel
 
 _FULL_SCALE = 0.95

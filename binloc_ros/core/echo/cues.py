@@ -5,8 +5,8 @@ Every cue is a ratio, so neither the level of the ears nor that of the reference
 
 import numpy as np
 
-from binloc_ros.core.echo.fft import BINS, PAIR, SIZE, STEP, forward
 from binloc_ros.core.echo.path import TINY
+from binloc_ros.core.fft import BINS, PAIR, SIZE, STEP, forward
 from binloc_ros.core.kernels import Record, subroutine
 
 EDGES = np.array(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from binloc_ros.core.echo import cues, path, playback, suppressor
-from binloc_ros.core.echo.fft import FFT, SIZE, STEP
+from binloc_ros.core.fft import FFT, SIZE, STEP
 from binloc_ros.core.kernels import aligned_zeros, kernel
 from binloc_ros.core.network.layers import Layers
 

@@ -13,7 +13,7 @@ It only subtracts, so the cues between the ears stay as they are.
 
 import numpy as np
 
-from binloc_ros.core.echo.fft import BINS, PAIR, STEP, forward, inverse, read_half
+from binloc_ros.core.fft import BINS, PAIR, STEP, forward, inverse, read_half
 from binloc_ros.core.kernels import Record, subroutine
 
 PARTS = 20

@@ -6,8 +6,8 @@ path's error on how the echo would change with each.
 
 import numpy as np
 
-from binloc_ros.core.echo.fft import BINS, SIZE, STEP, forward
 from binloc_ros.core.echo.path import TINY, slot
+from binloc_ros.core.fft import BINS, SIZE, STEP, forward
 from binloc_ros.core.kernels import Record, subroutine
 
 REACH = 16

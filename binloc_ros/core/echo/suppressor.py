@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from binloc_ros.core.echo.cues import BANDS, CUE_COUNT, EDGES, WINDOW
-from binloc_ros.core.echo.fft import BINS, PAIR, STEP, inverse, read_half
+from binloc_ros.core.fft import BINS, PAIR, STEP, inverse, read_half
 from binloc_ros.core.kernels import Record, subroutine
 from binloc_ros.core.network.layers import ONE, across, gru, linear, rectify, sigmoid, weight_shapes
 

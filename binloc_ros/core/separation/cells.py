@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from binloc_ros.core import fft
 from binloc_ros.core.kernels import subroutine
 
-HOP = 320
-"""Samples from one frame to the next. A frame is twice as long."""
-BINS = HOP
+HOP, BINS = fft.STEP, fft.BINS
+"""Samples from one frame to the next, which is half a frame; and the bins of a frame."""
 _SINGLE, _DOUBLE, _WIDE = 96, 32, 32
 """Cells of one bin reach to 2.4 kHz, those of two to 4 kHz, and those of five to 8 kHz."""
 CELLS = _SINGLE + _DOUBLE + _WIDE

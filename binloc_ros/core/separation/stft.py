@@ -5,7 +5,7 @@ A spectrum is float32 [2, BINS]: its real parts and then its imaginary ones, whi
 
 import numpy as np
 
-from binloc_ros.core.echo import fft
+from binloc_ros.core import fft
 from binloc_ros.core.kernels import Record, aligned_zeros, kernel, subroutine
 from binloc_ros.core.separation.cells import BINS, HOP
 

@@ -8,8 +8,8 @@ from scipy import fft
 
 from binloc_ros.core.echo.canceller import Canceller
 from binloc_ros.core.echo.cues import BANDS, CUE_COUNT, EDGES, WINDOW
-from binloc_ros.core.echo.fft import BINS, SIZE, STEP
 from binloc_ros.core.events import RobotAudio
+from binloc_ros.core.fft import BINS, SIZE, STEP
 from binloc_ros.core.frames import SAMPLE_RATE
 from binloc_ros.training.suppressor.scenes import EchoScene
 

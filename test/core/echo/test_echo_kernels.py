@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from binloc_ros.core.echo import fft
+from binloc_ros.core import fft
 from binloc_ros.core.echo.cues import BANDS, CUE_COUNT
 from binloc_ros.core.echo.echo_filter import EchoFilter
 from binloc_ros.core.echo.tape import Tape

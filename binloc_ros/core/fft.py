@@ -10,7 +10,7 @@ from binloc_ros.core.frames import HOP_SAMPLES
 from binloc_ros.core.kernels import Record, subroutine
 
 STEP = 2 * HOP_SAMPLES
-"""The canceller takes this many samples at a time."""
+"""The canceller and the separator take this many samples at a time."""
 SIZE = 2 * STEP
 BINS = STEP
 """Of 25 Hz each. The one at 8 kHz is left out."""
