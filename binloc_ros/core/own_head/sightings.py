@@ -37,7 +37,7 @@ _LEVEL_SIGMA, _LEVEL_SIGMA_SHARE = 0.1, 0.18
 _LEVEL_WORTH = 4.0
 """A head's own quirks last, so any number of levels are worth only this many."""
 _FORGETTING = 0.99
-_SUREST = 10.0
+_SUREST = 14.0
 """Lags can mislead time after time, so they never count against a head by more than this."""
 
 
