@@ -65,7 +65,7 @@ def test_track_follows_both_talkers_in_the_fixed_frame(binloc, take):
     assert (records[0]["current"], records[0]["talkers"]) == (None, [])
     assert records[-1]["head_deg"] == pytest.approx(40, abs=1)
     behind, left = speaker_at(records, 2.6), speaker_at(records, 6.5)
-    assert list(behind) == ["id", "azimuth_deg", "sigma_deg", "speaking", "side_open"]
+    assert list(behind) == ["id", "azimuth_deg", "sigma_deg", "speaking", "side_open", "position"]
     assert behind["azimuth_deg"] == pytest.approx(-140, abs=8)
     assert left["id"] != behind["id"]
     sides = left["azimuth_deg"], left.get("mirror_deg", np.inf)

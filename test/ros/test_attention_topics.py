@@ -109,8 +109,8 @@ def test_faces_are_seen_from_where_the_head_is(frame, degrees):
 def test_a_posterior_without_power_still_opens():
     frames = hear(times(0.04), [(30, 0, 1)])
     cloud = to_cloud(frames, "head")
-    cloud.fields = cloud.fields[:-2]
-    cloud.data = np.reshape(cloud.data, (-1, cloud.point_step))[:, :-8].tobytes()
+    cloud.fields = cloud.fields[:7]
+    cloud.data = np.reshape(cloud.data, (-1, cloud.point_step))[:, :28].tobytes()
     opened = from_cloud(cloud)
     assert np.array_equal(opened.probability, frames.probability)
     assert not opened.power.any()
