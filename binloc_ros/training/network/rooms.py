@@ -17,6 +17,7 @@ from binloc_ros.training.network.population import RING, DrawnHead
 from binloc_ros.training.network.sounds import Sounds
 
 TALKERS, NOISES = 5, 4
+_RESPONSE_HOPS = 70
 _STEP = RING[1] - RING[0]
 _HERTZ = fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE).astype(np.float32)
 _EDGES = np.arange(FRAMES + 1)
@@ -80,6 +81,22 @@ def render_stems(
     power = np.array([band_power(ears) for ears in stems])
     places, clean = np.array(azimuths), np.array(early, np.float32)
     return Stems(head.expected, head.familiar, stems, power, places, speaking, turning, clean)
+
+
+def responses(head: DrawnHead, rng: np.random.Generator, places: int) -> np.ndarray:
+    """[places, 2, samples]: to the near ear in a new room, with its first 50 ms and with all."""
+    filters, room, found = HeadFilters(head.head, len(RING)), _room(rng), []
+    click, yaw = np.zeros(_RESPONSE_HOPS * HOP_SAMPLES, np.float32), np.zeros(_RESPONSE_HOPS + 1)
+    click[HOP_SAMPLES] = 1
+    for _ in range(places):
+        position, height_m = _place(room, rng)
+        renderers = (
+            Renderer(filters, room, deepcopy(rng), height_m, early_only=True),
+            Renderer(filters, room, rng, height_m),
+        )
+        ears = np.array([each.push(click, position[0] + yaw, yaw) for each in renderers])
+        found.append(ears[..., int(position[0].imag < 0)])
+    return np.array(found, np.float32)
 
 
 def band_power(ears: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Knowing a voice again, wherever it moves."""

@@ -1,0 +1,1 @@
+"""How well people are known by their voices."""
