@@ -30,6 +30,7 @@ from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.core.update import Update
 from binloc_ros.io.models import load_model
 from binloc_ros.io.separator import separator_for
+from binloc_ros.io.voices import identifier_for
 
 
 class Localiser(core.Localiser):
@@ -58,7 +59,7 @@ class Pipeline(pipeline.Pipeline):
     """Samples and neck angles in, talkers and head commands out.
 
     `model`, `sample_rate` and `ears` are as for `Localiser`. With `separate`, updates hold each
-    talker's speech.
+    talker's speech. With `voices`, talkers get a `voice` that follows the person.
     """
 
     localiser: core.Localiser
@@ -75,11 +76,17 @@ class Pipeline(pipeline.Pipeline):
         ears: EarSettings | None = None,
         *,
         separate: bool = False,
+        voices: bool = False,
     ) -> None:
         hearing = core.Localiser(load_model(model), sample_rate, ears)
         ears = hearing.ears  # With the corrections that the model brought.
         stages = hearing, Tracker(tracker, ears), HeadController(turning, ears)
-        super().__init__(*stages, separator=separator_for(hearing.model) if separate else None)
+        super().__init__(
+            *stages,
+            separator=separator_for(hearing.model) if separate or voices else None,
+            identifier=identifier_for() if voices else None,
+            gives_speech=separate,
+        )
         self._log = FindingLog()
 
     def feed(self, event: Event | Hops | HeadTable | Frames | TrackState) -> Update:

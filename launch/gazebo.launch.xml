@@ -7,6 +7,7 @@
   <arg name="model" default="" description="default, gmm, or a model file"/>
   <arg name="policy" default="face" description="resolve, face, random or off"/>
   <arg name="separate" default="" description="true puts the speaker's own speech on the network, as speaker/audio"/>
+  <arg name="voices" default="" description="true gives each talker a voice, which follows the person"/>
   <arg name="hri" default="" description="true publishes voices under /humans, as ROS4HRI has them"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/gazebo/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Of the nodes and their topics"/>
@@ -34,6 +35,7 @@
     <param name="launch.model" value="$(var model)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
     <param name="launch.separate" value="$(var separate)" type="str"/>
+    <param name="launch.voices" value="$(var voices)" type="str"/>
     <param name="launch.hri" value="$(var hri)" type="str"/>
   </node>
 </launch>

@@ -13,6 +13,7 @@
   <arg name="command_joints" default="" description="All the controller's joints, as in [pan,tilt]"/>
   <arg name="publish_audio" default="" description="true puts the room's audio on the network"/>
   <arg name="separate" default="" description="true puts the speaker's own speech on the network, as speaker/audio"/>
+  <arg name="voices" default="" description="true gives each talker a voice, which follows the person"/>
   <arg name="hri" default="" description="true publishes voices under /humans, as ROS4HRI has them"/>
   <arg name="params" default="$(find-pkg-share binloc_ros)/config/binloc.yaml" description="Parameter file"/>
   <arg name="namespace" default="binloc" description="Give each head its own"/>
@@ -42,6 +43,7 @@
     <param name="launch.reference_channel" value="$(var reference_channel)" type="str"/>
     <param name="launch.policy" value="$(var policy)" type="str"/>
     <param name="launch.separate" value="$(var separate)" type="str"/>
+    <param name="launch.voices" value="$(var voices)" type="str"/>
     <param name="launch.hri" value="$(var hri)" type="str"/>
     <param name="launch.min_angle_deg" value="$(var min_angle_deg)" type="str"/>
     <param name="launch.max_angle_deg" value="$(var max_angle_deg)" type="str"/>

@@ -13,6 +13,7 @@ from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, Spec
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.voices.settings import VoiceSettings
 
 if TYPE_CHECKING:
     from binloc_ros.core.hearing.localiser import Localiser
@@ -144,15 +145,23 @@ def passive_pipeline(
 ) -> "Pipeline":
     """A pipeline that tracks as the options say, and has no neck to turn.
 
-    It separates if it is given the `separator`'s weights: "default", or a file.
+    It gives speech if it is given the `separator`'s weights: "default", or a file.
     """
     from binloc_ros.core.pipeline import Pipeline
     from binloc_ros.core.tracking.tracker import Tracker
     from binloc_ros.io.separator import separator_for
+    from binloc_ros.io.voices import identifier_for
 
     settings, localiser = read_settings(args, TrackerSettings), localiser_for(args, sample_rate)
-    separating = separator_for(localiser.model, separator) if separator else None
-    return Pipeline(localiser, Tracker(settings, localiser.ears), separator=separating)
+    voices = read_settings(args, VoiceSettings)
+    weights = separator or ("default" if voices.voices else None)
+    return Pipeline(
+        localiser,
+        Tracker(settings, localiser.ears),
+        separator=separator_for(localiser.model, weights) if weights else None,
+        identifier=identifier_for(voices.voice_model) if voices.voices else None,
+        gives_speech=separator is not None,
+    )
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from contextlib import suppress
 from binloc_ros.cli import common, showing
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.voices.settings import VoiceSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings
 
 _log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_settings(parser, MicrophoneSettings, microphone, title="microphones")
     tracker = ["seats_deg", "timeout_s", "pause_s", "min_hold_s", "ignore_deg"]
     common.add_settings(parser, TrackerSettings, tracker, title="tracker")
+    common.add_settings(parser, VoiceSettings, title="voices")
     common.add_ear_arguments(parser)
 
 
@@ -72,7 +74,7 @@ def run(args: argparse.Namespace) -> None:
                 monitor.report(working)
                 monitor.follow(packet.samples, update)
                 for state in update.states if args.json else ():
-                    print(state_json(state), flush=True)
+                    print(state_json(state, args.voices), flush=True)
                 if args.plot:
                     timeline.add_frames(update.frames)
                     timeline.add_states(update.states)

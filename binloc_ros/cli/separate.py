@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from binloc_ros.cli import common
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.voices.settings import VoiceSettings
 
 if TYPE_CHECKING:
     from binloc_ros.core.events import Event
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     common.add_input_arguments(parser)
     common.add_settings(parser, TrackerSettings, title="tracker")
+    common.add_settings(parser, VoiceSettings, title="voices")
     common.add_ear_arguments(parser)
 
 

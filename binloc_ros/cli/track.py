@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 from binloc_ros.cli import batch, common
 from binloc_ros.core.errors import BinlocError
 from binloc_ros.core.tracking.settings import TrackerSettings
+from binloc_ros.core.voices.settings import VoiceSettings
 
 if TYPE_CHECKING:
     from binloc_ros.core.update import Update
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_output_arguments(parser)
     common.add_input_arguments(parser, several=True)
     common.add_settings(parser, TrackerSettings, title="tracker")
+    common.add_settings(parser, VoiceSettings, title="voices")
     common.add_ear_arguments(parser)
 
 
@@ -83,8 +85,7 @@ class _Job:
             check_output(args.plot, "picture")
         recording = common.open_input(args)
         results = updates(recording, common.passive_pipeline(args, recording.sample_rate))
-        voices = getattr(args, "voices", False)
-        source = Source(str(path), name, voices, self._shared, first=not self._has_printed)
+        source = Source(str(path), name, args.voices, self._shared, first=not self._has_printed)
         self._has_printed = not args.out
 
         show = bool(args.out) or not sys.stdout.isatty()

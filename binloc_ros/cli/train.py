@@ -16,6 +16,7 @@ _FOLDERS = {
 }
 _OTHER_NETWORKS = {
     "separator": "the separator",
+    "voices": "the network that tells voices apart",
     "suppressor": "the network that turns down the robot's own voice",
 }
 
@@ -61,7 +62,9 @@ def run(args: argparse.Namespace) -> None:
 
     settings = common.read_settings(args, TrainingSettings)
     if args.other and not args.heads:
-        raise BinlocError(f"--{args.other} needs --heads: one {args.other} serves every head")
+        raise BinlocError(f"--{args.other} needs --heads: one such network serves every head")
+    if settings.teacher and args.other != "voices":
+        raise BinlocError("--teacher goes with --voices")
     out = args.out or _unused_name(args.sofa or args.heads)
     check_output(out, "model", inputs=[args.model] if args.model else [])
     checkpoint = checkpoints.beside(out)
@@ -79,8 +82,8 @@ def run(args: argparse.Namespace) -> None:
     save_model(out, trained)
     if "steps" in trained.training:
         checkpoint.unlink(missing_ok=True)
-    option = args.other or "model"
-    use = f"with --{option}, or as the nodes' {option} parameter"
+    option = "voice_model" if args.other == "voices" else args.other or "model"
+    use = f"with {common.option_name(option)}, or as the nodes' {option} parameter"
     print(f"Wrote {out}. Use it {'as models/suppressor.npz' if option == 'suppressor' else use}.")
 
 

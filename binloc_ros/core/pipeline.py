@@ -23,13 +23,14 @@ from binloc_ros.core.hearing.localiser import HeadTable, Localiser
 from binloc_ros.core.tracking.body import Body
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.talkers import TrackState
-from binloc_ros.core.tracking.tracker import Tracker
+from binloc_ros.core.tracking.tracker import Namer, Tracker
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.core.turns import Turns
 from binloc_ros.core.update import Update
 
 if TYPE_CHECKING:
-    from binloc_ros.core.separation.separator import Separator
+    from binloc_ros.core.separation.separator import Separated, Separator
+    from binloc_ros.core.voices.identifier import Identifier
 
 
 class Pipeline:
@@ -42,12 +43,19 @@ class Pipeline:
         controller: HeadController | None = None,
         chunker: Chunker | None = None,
         separator: "Separator | None" = None,
+        identifier: "Identifier | None" = None,
+        *,
+        gives_speech: bool = True,
     ) -> None:
-        """A `chunker` takes the tracker's place, and judges each chunk of audio by itself."""
+        """A `chunker` takes the tracker's place, and judges each chunk of audio by itself.
+
+        An `identifier` needs a separator. Unless the pipeline `gives_speech`, that serves it alone.
+        """
         self.localiser, self.tracker, self.controller = localiser, tracker, controller
         self.chunker, self.separator, self.turns = chunker, separator, Turns()
         self._interruptions = Interruptions()
-        if controller and separator:
+        self.identifier, self.gives_speech = identifier, gives_speech
+        if controller and separator and gives_speech:
             controller.separating = True
         self._body = tracker.body if tracker else chunker.body if chunker else None
         self._learner = localiser.learner if localiser else None
@@ -84,6 +92,8 @@ class Pipeline:
                 self.tracker.expect(event)
             if isinstance(event, Forget):
                 self.turns.expect(event)
+                if self.identifier:
+                    self.identifier.expect(event)
         # What an earlier stage gave, in another pipeline.
         elif isinstance(event, Hops):
             if self.separator:
@@ -123,12 +133,29 @@ class Pipeline:
             self.tracker.body.voice.hear(frames)
             self._interruptions.hear(frames)
             # Who is in the room, given where the head was pointing, and who has the floor?
-            states = self.tracker.push(frames)
-            if self.separator:
+            states = self.tracker.push(frames, self._namer(update))
+            if self.separator and not (self.identifier and states):
                 # What does each of them say?
-                update.speech, update.speaker = self.separator.push(states)
+                self._give(self.separator.push(states), update)
             self._turn(states, update)
             update.findings += self.tracker.body.voice.findings
+
+    def _namer(self, update: Update) -> Namer | None:
+        """Whose voice is it? A state is separated by itself, so that no later audio names it."""
+        separator, identifier = self.separator, self.identifier
+        if not (separator and identifier):
+            return None
+
+        def name(state: TrackState) -> TrackState:
+            self._give(separated := separator.push([state]), update)
+            return identifier.push(state, separated.speech)
+
+        return name
+
+    def _give(self, separated: "Separated", update: Update) -> None:
+        if self.gives_speech:
+            update.speech += separated.speech
+            update.speaker += separated.speaker
 
     def _turn(self, states: list[TrackState], update: Update) -> None:
         update.states = states
@@ -143,14 +170,13 @@ class Pipeline:
         held = Update()
         if self.localiser and (hops := self.localiser.front_end.flush()):
             self._hear(hops, held)
-        states = self.tracker.flush() if self.tracker else []
-        speech, speaker = self.separator.flush(states) if self.separator else ([], [])
+        states = self.tracker.flush(self._namer(held)) if self.tracker else []
+        if self.separator:
+            self._give(self.separator.flush([] if self.identifier else states), held)
         turns = self.turns.push(states) + self.turns.flush()
         return replace(
             held,
             states=held.states + states,
-            speech=held.speech + speech,
-            speaker=held.speaker + speaker,
             events=held.events + self._interruptions.push(states, turns),
             command=self.controller.stop() if self.controller else None,
             chunks=held.chunks + self.chunker.flush() if self.chunker else [],
@@ -159,6 +185,6 @@ class Pipeline:
     def reset(self) -> None:
         """Forget everything."""
         stages = self.localiser, self.tracker, self.separator, self.controller, self.chunker
-        for stage in *stages, self.turns, self._interruptions:
+        for stage in *stages, self.identifier, self.turns, self._interruptions:
             if stage:
                 stage.reset()

@@ -16,6 +16,7 @@ from binloc_ros.evaluation.tracking import (
     rooms,
     television,
 )
+from binloc_ros.evaluation.voices.protocol import opposite, seats, who_spoke
 
 PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "paper": may_ma_brown.paper,
@@ -43,6 +44,9 @@ PROTOCOLS: dict[str, Callable[[Study], Report]] = {
     "own-voice": own_voice.own_voice,
     "separation": separation,
     "separation-in-motion": separation_in_motion,
+    "seats": seats,
+    "who-spoke": who_spoke,
+    "opposite": opposite,
 }
 QUICK = [name for name in PROTOCOLS if name != "variants"]
 """What a quick run holds unless told otherwise: training is never quick."""

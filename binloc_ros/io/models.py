@@ -37,7 +37,9 @@ def load_model(model: str | Path | TrainedModel = "default") -> TrainedModel:
 def save_model(path: str | Path, trained: TrainedModel) -> None:
     """Write a file that `load_model` reads. `trained.training` must be fit for JSON."""
     model, ears = trained.model, asdict(trained.ears)
-    header = {"ears": ears, "training": trained.training, "traits": trained.traits._asdict()}
+    header = {"ears": ears, "training": trained.training}
+    if model.kind in USUAL_TRAITS:  # Only a localiser has any.
+        header["traits"] = trained.traits._asdict()
     write_archive(path, model.kind, model.to_arrays(), **header)
 
 

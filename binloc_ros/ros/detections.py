@@ -14,7 +14,8 @@ from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.ros.messages import set_header, to_header, to_quaternion
 
-_RESULTS = ("speaking", "mirror", "head", "range_unknown", "side_open", "current")
+_RESULTS = ("speaking", "mirror", "head", "range_unknown", "side_open", "current", "voice")
+_VOICE = "voice_"
 _SIZE_M = 0.3
 _RANGE_SIGMA = 1.0
 """While the range is unknown, its standard deviation is as large as the nominal range itself."""
@@ -76,10 +77,8 @@ class _Slot:
                 result.pose.pose = self._detection.bbox.center
 
     def of(self, talker: Talker, state: TrackState, place: Placement) -> Detection3D:
-        detection, (first, mirror, head, ranging, side_open, current) = (
-            self._detection,
-            self._results,
-        )
+        first, mirror, head, ranging, side_open, current, voice = self._results
+        detection = self._detection
         place.put_talker(detection.bbox.center, talker)
         place.put(mirror.pose.pose, talker.mirror)
         place.put(head.pose.pose, state.head, share=0.0)
@@ -89,6 +88,9 @@ class _Slot:
         mirror.hypothesis.score = 1 - float(talker.side_probability)
         ranging.hypothesis.class_id = "range_known" if talker.position else "range_unknown"
         flags = [side_open] * talker.side_open + [current] * (talker.id == state.current)
+        if talker.voice is not None:
+            voice.hypothesis.class_id = f"{_VOICE}{talker.voice}"
+            flags.append(voice)
         detection.id, detection.results = str(talker.id), [first, mirror, head, ranging, *flags]
         return detection
 
@@ -102,6 +104,7 @@ def from_detections(message: Detection3DArray) -> TrackState:
             raise BinlocError("these detections are not from the tracker")
         first, mirror = detection.results[0], results["mirror"]
         head = yaw_of(results["head"].pose.pose.orientation)
+        voices = (name.removeprefix(_VOICE) for name in results if name.startswith(_VOICE))
         talkers.append(
             Talker(
                 id=int(detection.id),
@@ -112,6 +115,7 @@ def from_detections(message: Detection3DArray) -> TrackState:
                 side_open="side_open" in results,
                 mirror=yaw_of(mirror.pose.pose.orientation),
                 side_probability=1 - mirror.hypothesis.score,
+                voice=next((int(voice) for voice in voices if voice.isdecimal()), None),
                 position=_position(first, results["head"]) if "range_known" in results else None,
             )
         )

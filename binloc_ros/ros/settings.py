@@ -7,6 +7,7 @@ from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.settings import Settings, setting
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.turning.settings import NO_JOINT, TurnSettings
+from binloc_ros.core.voices.settings import VoiceSettings
 from binloc_ros.io.microphone_settings import MicrophoneSettings, check_ears, reference_setting
 
 
@@ -164,7 +165,10 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         RobotAudioSettings,
         PosteriorSettings,
     ),
-    "tracker": (HeadSettings, EarSettings, TrackerSettings, OutputSettings, SpeechSettings),
+    "tracker": (
+        *(HeadSettings, EarSettings, TrackerSettings),
+        *(OutputSettings, SpeechSettings, VoiceSettings),
+    ),
     "head_controller": (HeadSettings, EarSettings, TurnSettings, CommandSettings, SpeechSettings),
     "simulated_head": (HeadSettings, SceneSettings, SourceSettings, CommandSettings),
     "gazebo_ears": (HeadSettings, SceneSettings, SourceSettings, GazeboSettings),

@@ -36,6 +36,11 @@ class StageInput(Generic[Item]):
         """Whether the input has stopped, or has not begun."""
         return self._pulse.silent
 
+    @property
+    def age_s(self) -> float:
+        """The time since the last item, or since the start."""
+        return self._pulse.age_s
+
     def report(self, report: Report) -> None:
         """Add the rate, and the reason for any silence."""
         report.values["rate_hz"] = self._pulse.rate_hz()

@@ -27,10 +27,13 @@ from binloc_ros.core.tracking.talkers import TrackState
 from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.settings import NO_JOINT
 from binloc_ros.core.update import Update
+from binloc_ros.core.voices.gallery import KEPT_NS
+from binloc_ros.core.voices.settings import VoiceSettings
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
 from binloc_ros.io.separator import separator_for
+from binloc_ros.io.voices import identifier_for
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
 from binloc_ros.ros.events import EventOutput
@@ -63,9 +66,11 @@ class TrackerNode(BinlocNode):
         self.watchers: list[Callable[[Update], None]] = []
         self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
         self._traits = load_model(self.settings[HeadSettings].model).traits
-        self._pipeline = Pipeline(tracker=self._tracker)
         self.separates = self.settings[SpeechSettings].separate
-        self._speech = self._start_separating(localiser) if self.separates else None
+        self._pipeline = Pipeline(tracker=self._tracker, gives_speech=self.separates)
+        if self.separates or self.settings[VoiceSettings].voices:
+            self._start_separating(localiser)
+        self._speech = SpeechOutput(self) if self.separates else None
         self._localiser = localiser
         self._state: TrackState | None = None
         self._audio_ns = self._drawn_ns = 0
@@ -111,6 +116,10 @@ class TrackerNode(BinlocNode):
         self._own_voice.report(report)
         if self._speech:
             self._speech.report(report)
+        if identifier := self._pipeline.identifier:
+            if self._input.age_s > KEPT_NS / 1e9:  # With no audio, no stamp would age the prints.
+                identifier.forget()
+            report.values["voices_known"] = len(identifier.gallery)
         report.add(self._findings)
         report.warnings.update(self._refusals)
         self._refusals.clear()
@@ -140,13 +149,15 @@ class TrackerNode(BinlocNode):
         if self._humans:
             self._humans.clear()
 
-    def _start_separating(self, localiser: LocaliserNode | None) -> SpeechOutput:
+    def _start_separating(self, localiser: LocaliserNode | None) -> None:
         if localiser is None:
-            raise BinlocError("separate needs the audio: run hearing_node, not tracker_node")
+            asked = "separate" if self.separates else "voices"
+            raise BinlocError(f"{asked} needs the audio: run hearing_node, not tracker_node")
         model = load_model(self.settings[HeadSettings].model).model
         self._pipeline.separator = separator_for(model, self.settings[SpeechSettings].separator)
         localiser.audio_listeners.append(self._pipeline.feed)
-        return SpeechOutput(self)
+        if (voices := self.settings[VoiceSettings]).voices:
+            self._pipeline.identifier = identifier_for(voices.voice_model)
 
     def _track(self, frames: Frames) -> None:
         self._audio_ns = int(frames.stamp_ns[0])
@@ -221,10 +232,12 @@ class TrackerNode(BinlocNode):
 
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._pipeline.feed(Forget(self._audio_ns))
+        if self._pipeline.identifier:  # At once, even if no more audio comes.
+            self._pipeline.identifier.forget()
         self._state = None
         if self._humans:
             self._humans.clear()
-        response.success, response.message = True, "all talkers are forgotten"
+        response.success, response.message = True, "all talkers and voices are forgotten"
         return response
 
     def _publish(self, state: TrackState) -> None:

@@ -19,6 +19,7 @@ from binloc_ros.io.models import load_model, save_model
 from binloc_ros.io.separator import load_separator
 from binloc_ros.io.sofa import read_sofa
 from binloc_ros.io.suppressor import load_suppressor
+from binloc_ros.io.voices import load_voice_model
 from binloc_ros.sim import bundled
 from binloc_ros.training.checkpoints import steps_done
 from binloc_ros.training.heads import sphere_head
@@ -116,6 +117,25 @@ class Recipe:
         run = self._run("suppressor", steps, record)
         start = load_suppressor(origin) if (origin := self._origin(run)) else None
         model = train(start, known, self._sounds(), run, strangers, self._dev_sounds())
+        return self._recorded(model, steps=steps, **record)
+
+    def voices(self, folder: Path) -> TrainedModel:
+        """A network that tells voices apart, through all the SOFA files in a folder."""
+        if self.settings.widths:
+            raise BinlocError("--widths are the localiser's, and do not go with --voices")
+        known, strangers, record = self._heads(folder)
+        from binloc_ros.training.voices.speakers import read_speakers
+        from binloc_ros.training.voices.teacher import resemblyzer
+        from binloc_ros.training.voices.train import STEPS, train
+
+        teacher = resemblyzer() if self.settings.teacher else None
+        record |= {"teacher": "Resemblyzer"} if teacher else {}
+        steps = self.settings.steps or STEPS
+        run = self._run("voices", steps, record)
+        start = load_voice_model(origin) if (origin := self._origin(run)) else None
+        speakers = read_speakers(self.speech)
+        dev = read_speakers(self.dev_speech) if self.dev_speech else []
+        model = train(start, known, speakers, self._sounds(), run, strangers, dev, teacher)
         return self._recorded(model, steps=steps, **record)
 
     def _heads(self, folder: Path) -> tuple[list[Head], list[Head], dict[str, Any]]:

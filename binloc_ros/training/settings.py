@@ -32,5 +32,8 @@ class TrainingSettings(Settings):
         "With --heads, the units of the band, region, scene, evidence, memory and belief layers.",
         limits=(16, 512),
     )
+    teacher: bool = setting(
+        False, "With --voices, learn from Resemblyzer's encoder too, which must be installed."
+    )
     resume: bool = setting(False, "Go on from the checkpoint that a stopped run left beside --out.")
     seed: int = setting(0, "Seed of every random choice.", limits=(0, 2**32 - 1))

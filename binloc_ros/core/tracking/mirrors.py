@@ -22,6 +22,8 @@ from binloc_ros.core.tracking.talkers import SIDE_SURE
 _TWIN, _UNHEARD_TWIN = 0.035, 0.08
 """The probability that a settled talker who is first heard again is really their mirror image. With
 no cue that could give one away, it is enough to ask for a turn."""
+OTHER_VOICE = 0.4
+"""The same probability, once they are heard to speak with another voice."""
 _HALVING_ONSETS = 2.0
 _TURNS_BACK = 0.3
 """The probability that a walker who reaches the ear axis does not cross it."""
@@ -38,9 +40,9 @@ def reopen(
     Somebody else may stand there when speech begins again, which grows less likely each time. And
     a walker may turn back at the ear axis.
     """
-    weight, mean, covariance = tracks.weight[row], tracks.mean[row], tracks.covariance[row]
+    weight, mean = tracks.weight[row], tracks.mean[row]
     best = likeliest(weight)
-    other, chance = (best + KINDS) % HYPOTHESES, side_weight(weight, best // KINDS)
+    chance = side_weight(weight, best // KINDS)
     if is_walking(weight):
         is_at_axis = abs(math.cos(mean[best, AZIMUTH] - view.yaw)) < _NEAR_AXIS
         is_due = is_at_axis and chance > 1 - _TURNS_BACK
@@ -50,10 +52,19 @@ def reopen(
         share = (_TWIN if is_cued else _UNHEARD_TWIN) / (1 + tracks.onsets[row] / _HALVING_ONSETS)
         tracks.onsets[row] += 1.0 if is_due else 0.0
     if is_due:
-        reflect(mean[best], covariance[best], view.yaw)  # There and back again.
-        transfer(weight, mean, covariance, best, other, share)
-        reflect(mean[best], covariance[best], view.yaw)
-        relax(mean[other], covariance[other], CUE_BIAS, 0.0, 0.0, traits.cue_bias * traits.cue_bias)
+        to_mirror(tracks, row, share, view.yaw, traits)
+
+
+@subroutine
+def to_mirror(tracks: Tracks, row: int, share: float, yaw: float, traits: Traits) -> None:
+    """Move this share of a talker's likeliest hypothesis to its mirror image."""
+    weight, mean, covariance = tracks.weight[row], tracks.mean[row], tracks.covariance[row]
+    best = likeliest(weight)
+    other = (best + KINDS) % HYPOTHESES
+    reflect(mean[best], covariance[best], yaw)  # There and back again.
+    transfer(weight, mean, covariance, best, other, share)
+    reflect(mean[best], covariance[best], yaw)
+    relax(mean[other], covariance[other], CUE_BIAS, 0.0, 0.0, traits.cue_bias * traits.cue_bias)
 
 
 @subroutine

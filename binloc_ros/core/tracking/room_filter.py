@@ -14,6 +14,7 @@ from binloc_ros.core.kernels import typed_like
 from binloc_ros.core.tracking.births import seat
 from binloc_ros.core.tracking.cycle import cycle
 from binloc_ros.core.tracking.estimate import Estimate
+from binloc_ros.core.tracking.mirrors import OTHER_VOICE, to_mirror
 from binloc_ros.core.tracking.parameters import Parameters
 from binloc_ros.core.tracking.settings import MAX_TALKERS, TrackerSettings
 from binloc_ros.core.tracking.state import AZIMUTH, FREE, Input, empty_state
@@ -36,6 +37,7 @@ class RoomFilter:
         self._estimates = np.zeros((MAX_TALKERS, len(Estimate._fields)))
         self._last, self._doubt = Pose(0, 0.0, 0.0, 0.0, 0.0), 0.0
         self._is_first = True
+        self._voices: dict[int, int | None] = {}
         self.configure(settings)
         blank, given = Step.blank(), self.input_for(self._last._replace(dt=1.0), 0.0)
         arguments = blank.probability, blank.count, given, self._model, Traits(), self._estimates
@@ -48,6 +50,17 @@ class RoomFilter:
     def forget(self) -> None:
         """Drop every talker who has no seat."""
         self.state.tracks.id[len(self._seats) :] = FREE
+
+    def hear_voices(self, state: TrackState, traits: Traits) -> None:
+        """Another voice from a settled place may be from its mirror image, so the side reopens."""
+        before, self._voices, tracks = self._voices, {}, self.state.tracks
+        for talker in state.talkers:
+            last = before.get(talker.id)
+            self._voices[talker.id] = voice = last if talker.voice is None else talker.voice
+            if last not in (None, voice) and not (talker.side_open or len(self._seats)):
+                to_mirror(
+                    tracks, tracks.id.tolist().index(talker.id), OTHER_VOICE, state.head, traits
+                )
 
     def step(self, heard: Step, pose: Pose) -> TrackState:
         """Take in the next few frames. Who has the floor is left open."""

@@ -1,6 +1,7 @@
 """From posteriors and head angles, in whatever blocks and order they come, to talkers."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from binloc_ros.core.tracking.room_filter import RoomFilter
 from binloc_ros.core.tracking.settings import TrackerSettings
 from binloc_ros.core.tracking.step import STEP_FRAMES, Pose, Step
 from binloc_ros.core.tracking.talkers import TrackState
+
+Namer = Callable[[TrackState], TrackState]
 
 
 class Tracker:
@@ -51,19 +54,22 @@ class Tracker:
         self._settings = self.attention.settings = settings
         self._filter.configure(settings)
 
-    def push(self, frames: Frames) -> list[TrackState]:
-        """The states that these frames complete. Stamps that jump back start everything afresh."""
+    def push(self, frames: Frames, name: Namer | None = None) -> list[TrackState]:
+        """The states that these frames complete. Stamps that jump back start everything afresh.
+
+        `name` gives each state its voices, which then count in the next.
+        """
         states = []
         if len(frames):
             first_ns = frames.stamp_ns.item(0)
             if self._newest_ns is None or first_ns < self._newest_ns - HOP_NS:
-                states = self.flush()
+                states = self.flush(name)
                 self._restart(first_ns)
             self._block_ns, self._newest_ns = first_ns, frames.stamp_ns.item(-1)
             self._queue(frames)
         if self._waiting and self._newest_ns is not None:
             known_ns = self.body.known_until(self._start_ns, self._block_ns, self._newest_ns)
-            states += self._advance(known_ns)
+            states += self._advance(known_ns, name)
         return states
 
     def push_head(self, stamp_ns: int | np.ndarray, angle: float | np.ndarray) -> None:
@@ -87,9 +93,9 @@ class Tracker:
         else:
             self._requests.push(event)
 
-    def flush(self) -> list[TrackState]:
+    def flush(self, name: Namer | None = None) -> list[TrackState]:
         """The states that are still waiting for head angles, at the end of a recording."""
-        return [] if self._newest_ns is None else self._advance(self._newest_ns)
+        return [] if self._newest_ns is None else self._advance(self._newest_ns, name)
 
     def reset(self) -> None:
         """Forget all talkers, frames and readings."""
@@ -129,14 +135,19 @@ class Tracker:
                 self._waiting.append((frames.stamp_ns.item(taken - 1), step))
                 self._partial, self._filled = Step.blank(), 0
 
-    def _advance(self, until_ns: int) -> list[TrackState]:
+    def _advance(self, until_ns: int, name: Namer | None) -> list[TrackState]:
         states = []
         while self._waiting and self._waiting[0][0] <= until_ns:
             stamp_ns, step = self._waiting.popleft()
             self._apply_events(stamp_ns)
             pose = self.body.pose(self._done_ns, stamp_ns)
             power = sum(step.power.tolist()) / STEP_FRAMES
-            states.append(self.attention.push(self._filter.step(step, pose), power, pose.dt))
+            state = self.attention.push(self._filter.step(step, pose), power, pose.dt)
+            if name:
+                state = name(state)
+                if isinstance(self._filter, RoomFilter):
+                    self._filter.hear_voices(state, step.traits)
+            states.append(state)
             self._done_ns = stamp_ns
         return states
 
