@@ -16,6 +16,12 @@ def on_path(*programs):
     return all(map(shutil.which, programs))
 
 
+def has_whisper():
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache("openai/whisper-base", "model.safetensors"), str)
+
+
 AVAILABLE = {
     "browser": on_path("chromium") and bool(find_spec("playwright")),
     "data": bool(DATA),
@@ -28,7 +34,7 @@ AVAILABLE = {
     "pyannote": bool(find_spec("pyannote")),
     "ros": bool(find_spec("rclpy")),
     "torch": bool(find_spec("torch")),
-    "whisper": bool(find_spec("torch") and find_spec("transformers")),
+    "whisper": bool(find_spec("torch") and find_spec("transformers")) and has_whisper(),
 }
 MISSING = {marker for marker, available in AVAILABLE.items() if not available}
 collect_ignore = ["ros", "gazebo", "bags/test_replay.py"] if "ros" in MISSING else []

@@ -22,6 +22,8 @@ _ADULT_SPREAD, _TOLD_SPREAD = 0.07, 0.1
 """Standard deviations of the width's logarithm: of people's heads, and about a measured spacing."""
 _ODD_SHARE = 0.05
 """The prior probability that the head is of any other size or kind."""
+_TOLD_SOLID_ODDS = 8.0
+"""A head whose width was told is so much likelier to be solid than to be of any other kind."""
 _FAMILIAR = 0.22
 """What the network knows of ears holds for a solid head whose width is this near an adult's."""
 _FEWEST_SLICES, _MOST_UNHEARD = 3, 15
@@ -70,6 +72,7 @@ class HeadLearner:
         self._size = np.log(shapes.width_m / shapes.width_m[shapes.own])
         if told_m:
             usual = np.exp(-0.5 * (self._size / _TOLD_SPREAD) ** 2)
+            usual *= np.where(shapes.kind == "solid", _TOLD_SOLID_ODDS, 1)
         else:  # Student's t, since some people's heads are far from the mean.
             usual = (1 + (self._size / _ADULT_SPREAD) ** 2 / 5) ** -3 * (shapes.kind == "solid")
         self._log_prior = np.log((1 - _ODD_SHARE) * usual / usual.sum() + _ODD_SHARE / len(shapes))
