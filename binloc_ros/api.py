@@ -28,9 +28,9 @@ from binloc_ros.core.tracking.tracker import Tracker
 from binloc_ros.core.turning.controller import HeadController
 from binloc_ros.core.turning.settings import TurnSettings
 from binloc_ros.core.update import Update
+from binloc_ros.core.voices.settings import VoiceSettings
 from binloc_ros.io.models import load_model
-from binloc_ros.io.separator import separator_for
-from binloc_ros.io.voices import identifier_for
+from binloc_ros.io.speech_stage import speech_stage
 
 
 class Localiser(core.Localiser):
@@ -81,12 +81,8 @@ class Pipeline(pipeline.Pipeline):
         hearing = core.Localiser(load_model(model), sample_rate, ears)
         ears = hearing.ears  # With the corrections that the model brought.
         stages = hearing, Tracker(tracker, ears), HeadController(turning, ears)
-        super().__init__(
-            *stages,
-            separator=separator_for(hearing.model) if separate or voices else None,
-            identifier=identifier_for() if voices else None,
-            gives_speech=separate,
-        )
+        speech = speech_stage(hearing.model, VoiceSettings(voices), separate=separate)
+        super().__init__(*stages, speech=speech)
         self._log = FindingLog()
 
     def feed(self, event: Event | Hops | HeadTable | Frames | TrackState) -> Update:

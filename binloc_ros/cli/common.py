@@ -149,19 +149,13 @@ def passive_pipeline(
     """
     from binloc_ros.core.pipeline import Pipeline
     from binloc_ros.core.tracking.tracker import Tracker
-    from binloc_ros.io.separator import separator_for
-    from binloc_ros.io.voices import identifier_for
+    from binloc_ros.io.speech_stage import speech_stage
 
     settings, localiser = read_settings(args, TrackerSettings), localiser_for(args, sample_rate)
     voices = read_settings(args, VoiceSettings)
-    weights = separator or ("default" if voices.voices else None)
-    return Pipeline(
-        localiser,
-        Tracker(settings, localiser.ears),
-        separator=separator_for(localiser.model, weights) if weights else None,
-        identifier=identifier_for(voices.voice_model) if voices.voices else None,
-        gives_speech=separator is not None,
-    )
+    weights = separator or "default"
+    speech = speech_stage(localiser.model, voices, separate=separator is not None, weights=weights)
+    return Pipeline(localiser, Tracker(settings, localiser.ears), speech=speech)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from geometry_msgs.msg import PoseArray, PoseStamped
@@ -32,8 +32,7 @@ from binloc_ros.core.voices.settings import VoiceSettings
 from binloc_ros.io.models import load_model
 from binloc_ros.io.orientation import yaw_of
 from binloc_ros.io.pcm import stamp_of
-from binloc_ros.io.separator import separator_for
-from binloc_ros.io.voices import identifier_for
+from binloc_ros.io.speech_stage import speech_stage
 from binloc_ros.ros.detections import Detections, Placement, to_voice_frames
 from binloc_ros.ros.diagnostics import Gaps, Pulse, Report
 from binloc_ros.ros.events import EventOutput
@@ -47,6 +46,9 @@ from binloc_ros.ros.robot_speaking import RobotSpeakingInput
 from binloc_ros.ros.settings import HeadSettings, OutputSettings, SpeechSettings
 from binloc_ros.ros.speech import SpeechOutput
 from binloc_ros.ros.stage_input import StageInput
+
+if TYPE_CHECKING:
+    from binloc_ros.core.speech_stage import SpeechStage
 
 _MARKER_PERIOD_NS = 100_000_000
 
@@ -65,11 +67,13 @@ class TrackerNode(BinlocNode):
         self.listeners: list[Callable[[TrackState], None]] = []
         self.watchers: list[Callable[[Update], None]] = []
         self._tracker = Tracker(self.settings[TrackerSettings], ears_of(self))
-        self._traits = load_model(self.settings[HeadSettings].model).traits
+        self._model = load_model(self.settings[HeadSettings].model)
         self.separates = self.settings[SpeechSettings].separate
-        self._pipeline = Pipeline(tracker=self._tracker, gives_speech=self.separates)
-        if self.separates or self.settings[VoiceSettings].voices:
-            self._start_separating(localiser)
+        speech = self._speech_stage(localiser)
+        self._pipeline = Pipeline(tracker=self._tracker, speech=speech)
+        self._identifier = speech.identifier if speech else None
+        if localiser and speech:
+            localiser.audio_listeners.append(self._pipeline.feed)
         self._speech = SpeechOutput(self) if self.separates else None
         self._localiser = localiser
         self._state: TrackState | None = None
@@ -116,7 +120,7 @@ class TrackerNode(BinlocNode):
         self._own_voice.report(report)
         if self._speech:
             self._speech.report(report)
-        if identifier := self._pipeline.identifier:
+        if identifier := self._identifier:
             if self._input.age_s > KEPT_NS / 1e9:  # With no audio, no stamp would age the prints.
                 identifier.forget()
             report.values["voices_known"] = len(identifier.gallery)
@@ -149,15 +153,12 @@ class TrackerNode(BinlocNode):
         if self._humans:
             self._humans.clear()
 
-    def _start_separating(self, localiser: LocaliserNode | None) -> None:
-        if localiser is None:
+    def _speech_stage(self, localiser: LocaliserNode | None) -> "SpeechStage | None":
+        voices, weights = self.settings[VoiceSettings], self.settings[SpeechSettings].separator
+        if localiser is None and (self.separates or voices.voices):
             asked = "separate" if self.separates else "voices"
             raise BinlocError(f"{asked} needs the audio: run hearing_node, not tracker_node")
-        model = load_model(self.settings[HeadSettings].model).model
-        self._pipeline.separator = separator_for(model, self.settings[SpeechSettings].separator)
-        localiser.audio_listeners.append(self._pipeline.feed)
-        if (voices := self.settings[VoiceSettings]).voices:
-            self._pipeline.identifier = identifier_for(voices.voice_model)
+        return speech_stage(self._model.model, voices, separate=self.separates, weights=weights)
 
     def _track(self, frames: Frames) -> None:
         self._audio_ns = int(frames.stamp_ns[0])
@@ -171,7 +172,7 @@ class TrackerNode(BinlocNode):
         self._own_voice.take()
         if self._tracker.settings is not self.settings[TrackerSettings]:
             self._tracker.settings = self.settings[TrackerSettings]
-        frames.traits = self._traits  # The posterior topic does not carry them.
+        frames.traits = self._model.traits  # The posterior topic does not carry them.
         update = self._pipeline.feed(frames)
         self._findings = update.findings
         for watcher in self.watchers:
@@ -232,8 +233,8 @@ class TrackerNode(BinlocNode):
 
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._pipeline.feed(Forget(self._audio_ns))
-        if self._pipeline.identifier:  # At once, even if no more audio comes.
-            self._pipeline.identifier.forget()
+        if self._identifier:  # At once, even if no more audio comes.
+            self._identifier.forget()
         self._state = None
         if self._humans:
             self._humans.clear()

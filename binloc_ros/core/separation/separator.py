@@ -79,9 +79,8 @@ class Separator:
                 del self._streams[gone]
         return separated
 
-    def flush(self, states: Iterable[TrackState] = ()) -> Separated:
-        """The rest of the audio, after a stream's last `states`. What follows is a new one."""
-        self._follow(states)
+    def flush(self) -> Separated:
+        """The rest of the audio, after a stream's last state. What follows is a new stream."""
         end = self._history.blocks + LAG
         speaking = {key: stream for key, stream in self._streams.items() if stream.is_open}
         self._steer(speaking, end)

@@ -110,9 +110,9 @@ def test_forgetting_drops_every_print_and_no_number_is_used_again():
     pipeline = listener()
     pipeline.feed(Forget(5_500_000_000))
     assert [turn.voice for turn in ended(play(pipeline, ears_for(SWAP[:3:2])))] == [0, 1]
-    assert len(pipeline.identifier.gallery) == 1
+    assert len(pipeline.speech.identifier.gallery) == 1
     pipeline.reset()
-    assert not len(pipeline.identifier.gallery)
+    assert not len(pipeline.speech.identifier.gallery)
 
 
 def test_a_voice_that_is_not_heard_for_an_hour_is_forgotten():
@@ -120,7 +120,7 @@ def test_a_voice_that_is_not_heard_for_an_hour_is_forgotten():
     pipeline.push(np.pad(ears_for(SWAP)[: 5 * RATE], ((0, 2 * RATE), (0, 0))), 0)
     for stamp_ns in KEPT_NS - 10**9, KEPT_NS + 10**10:
         pipeline.push(ears_for(SWAP)[: RATE // 2], stamp_ns)
-        known.append(len(pipeline.identifier.gallery))
+        known.append(len(pipeline.speech.identifier.gallery))
     assert known == [1, 0]
 
 
