@@ -86,7 +86,9 @@ class Watch:
         self._heard_at = time.monotonic()
         talkers = from_detections(message).talkers
         self.states += 1
-        self.broken += not np.isfinite(np.array(talkers, float)).all()
+        self.broken += not np.isfinite(
+            [(x.azimuth, x.sigma, x.score, x.mirror) for x in talkers]
+        ).all()
         self.most_tracks = max(self.most_tracks, len(talkers))
 
 

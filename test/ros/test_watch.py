@@ -10,6 +10,7 @@ from browsing import address_in, some_speech, with_socket
 from diagnostic_msgs.msg import DiagnosticArray
 from launching import Run, launch
 from made_up import state, talker
+from ros_probe import Probe
 from std_msgs.msg import String
 from vision_msgs.msg import Detection3DArray
 
@@ -61,10 +62,13 @@ def test_it_tells_what_a_running_robot_hears_and_leaves_the_graph_as_it_is(probe
         watch.interrupt(within_s=30)
 
 
-def test_a_wrong_namespace_is_told_the_right_one(probe, monitor, until, monkeypatch):
+def test_a_wrong_namespace_is_told_the_right_one(monkeypatch):
     monkeypatch.setattr("binloc_ros.ros.graph_reader._SILENT_S", 0)
-    probe.publisher(Detection3DArray, "/left/talkers")
-    until(lambda: "/binloc/talkers; try /left/talkers" in str(monitor.statuses.get("viewer")))
+    with Probe("/head_1") as probe:  # No other test has left anything under these names.
+        reader = GraphReader(probe.node, monitor := Monitor("/head_1"))
+        probe.publisher(Detection3DArray, "/head_2/talkers")
+        advice = "/head_1/talkers; try /head_2/talkers"
+        probe.wait_until(lambda: advice in str(monitor.statuses.get("viewer")), reader.check)
 
 
 def test_diagnostics_give_the_levels_and_a_lone_heads_angle(probe, monitor, until, monkeypatch):

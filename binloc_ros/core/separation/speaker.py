@@ -35,7 +35,8 @@ class Speaker:
         if last is not None and last != holder and last in streams:
             spells.append(_Spell(last, now, min(now + 1, streams[last].blocks), loses_floor=True))
         if holder is not None and holder in streams:
-            start = spells.pop().start if spells and last == holder else now - BACKLOG
+            goes_on = spells and spells[-1].talker == holder and not spells[-1].loses_floor
+            start = spells.pop().start if goes_on else now - BACKLOG
             spells.append(_Spell(holder, start, streams[holder].blocks))
 
     def take(self, streams: Mapping[int, Stream]) -> Iterator[tuple[int, int, np.ndarray]]:

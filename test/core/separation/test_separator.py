@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from binloc_ros import Pipeline, TurnSettings
@@ -168,6 +168,7 @@ def test_a_long_run_takes_the_memory_of_a_short_one():
     level=st.sampled_from([0.0, 1e-9, 1e-4, 1.0, 30.0, 1e6]),
     cuts=st.lists(st.integers(1, 99), max_size=4),
 )
+@example(seed=7900, level=1.0, cuts=[11])  # The floor passes to one who has not yet spoken.
 def test_any_states_and_any_level_give_the_same_sound_samples_however_they_come(seed, level, cuts):
     rng, stamps = np.random.default_rng(seed), np.arange(400) * 10**7
     ears = (level * rng.uniform(-1, 1, (400, 160, 2))).astype(np.float32)
