@@ -89,6 +89,7 @@ class Pipeline:
     def _track(self, frames: Frames, update: Update) -> None:
         update.frames = frames
         if self.controller and len(frames):
+            self.controller.hear(frames)
             # May a turn go on? States come late, or not at all, once the neck's readings stop.
             update.command = self.controller.watch(frames.stamp_ns.item(-1))
         if self.tracker:

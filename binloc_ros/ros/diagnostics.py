@@ -123,6 +123,7 @@ def why_silent(
             name
             for name, kinds in node.get_topic_names_and_types()
             if set(kinds) & set(types) and node.count_publishers(name)
+            if not name.endswith("/speaker/audio")  # Our own output is nobody's input.
         ]
         likely = get_close_matches(topic, others, n=3, cutoff=0)
         return f"nothing publishes {topic}" + (f"; try {' or '.join(likely)}" if likely else "")

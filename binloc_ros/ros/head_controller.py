@@ -30,6 +30,8 @@ class HeadControllerNode(BinlocNode):
         is_separating = bool(tracker and tracker.separates)
         self._controller.separating = is_separating or self.settings[SpeechSettings].separate
         self._pipeline = Pipeline(controller=self._controller)
+        if tracker:
+            tracker.watchers.append(lambda update: self._controller.hear(update.frames))
         self._alone = tracker is None
         self._joints = tracker.joints if tracker else JointInput(self)
         self._joints.listeners.append(lambda *readings: self._pipeline.feed(HeadAngles(*readings)))

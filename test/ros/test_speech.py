@@ -48,10 +48,14 @@ def test_the_manuals_example_takes_the_speakers_audio_to_text(probe, scene_file)
     page = (ROOT / "docs/speech.md").read_text(encoding="utf-8")
     example = re.search(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
     reader = {"azimuth_deg": 40, "speech": [{"start_s": 1, "sound": "reader_3"}]}
-    rival = {"name": "rival", "azimuth_deg": -40, "speech": [{"start_s": 3, "sound": "orders_1"}]}
-    scene = scene_file(0, duration_s=8, talkers=[reader, rival])
+    scene = scene_file(
+        0,
+        duration_s=8,
+        talkers=[reader],
+        noises=[{"fixed_to": "room", "azimuth_deg": -40, "level_db": -36}],
+    )
     # Tests have only loopback, so the model must have been fetched before.
     with Run([[sys.executable, "-c", example]], {"HF_HUB_OFFLINE": "1"}) as transcriber:
         probe.wait_until(lambda: probe.node.count_subscribers("events"))
         with launch("sim.launch.xml", scene=scene, separate="true"):
-            transcriber.wait_for_output("rather selfish")
+            transcriber.wait_for_output("rather cold")

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from binloc_ros.core.angles import wrap
+from binloc_ros.core.echo.playing import Playing
+from binloc_ros.core.frames import Frames
 from binloc_ros.core.hearing.settings import EarSettings
 from binloc_ros.core.tracking.head_history import AngleHistory
 from binloc_ros.core.tracking.talkers import Talker, TrackState
@@ -25,6 +27,8 @@ _SPEAKING_NS, _SILENT_NS = 120_000_000, 500_000_000
 """One who took the floor from another must keep it this long to be faced: a slip is soon undone."""
 _LINGER_NS = 10 * 10**9
 """The head stays with the last speaker this long before it settles the sides of others."""
+_ECHO_NS = 400_000_000
+"""A turn changes the echo of the robot's voice, which then spoils about a second of words."""
 _LONG_AGO_NS = -(2**63)
 
 _NOT_FOUND = (
@@ -70,6 +74,11 @@ class HeadController:
         self._neck.push(stamp_ns, angle)
         self.driver.push_head(stamp_ns, angle)
 
+    def hear(self, frames: Frames) -> None:
+        """Note when the robot plays. While talkers are separated, no turn begins then."""
+        if self.separating:
+            self._playing.push(frames)
+
     def push(self, state: TrackState) -> HeadCommand | None:
         """The turn or the hold that this state calls for, if any."""
         now_ns = state.stamp_ns
@@ -80,7 +89,7 @@ class HeadController:
             self._passed_ns = _LONG_AGO_NS if self._holder is None else now_ns
             self._holder = state.current
         self._rival = self._overlap.rival(state) if self.separating else None
-        neck = self._neck.angle_at(now_ns)
+        neck, played_ns = self._neck.angle_at(now_ns), self._playing.last_ns(now_ns)
         if hold := self.watch(now_ns):
             return hold
         if objection := self.driver.objection(now_ns):
@@ -93,6 +102,8 @@ class HeadController:
             return self._wait("listening after a turn")
         if (self.driver.joint.stamp_ns or 0) - now_ns > _OLD_NEWS_NS:
             return self._wait("the audio is far behind the head angles", fault=True)
+        if played_ns is not None and now_ns - played_ns < _ECHO_NS:
+            return self._wait("keeping still while the robot speaks, so that no words are lost")
         talker = self._attend(state)
         return self._turn(talker, neck, state) if talker else self._wait("nobody is speaking")
 
@@ -128,6 +139,7 @@ class HeadController:
         """Forget all readings and commands."""
         self._neck.reset()
         self.driver.reset()
+        self._playing = Playing()
         self._restart()
 
     def _restart(self) -> None:

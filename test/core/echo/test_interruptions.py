@@ -1,11 +1,20 @@
 """Who counts as interrupting."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+import pytest
+import talking_robot
+
+from binloc_ros import Pipeline
 from binloc_ros.core.echo.interruptions import Interruptions
 from binloc_ros.core.frames import Frames
 from binloc_ros.core.tracking.talkers import Talker, TrackState
 from binloc_ros.core.turns import Turns
+from binloc_ros.sim.bundled import demo_speech
+from binloc_ros.sim.loop import closed_loop
+from binloc_ros.sim.scene import Utterance
+from binloc_ros.sim.simulation import Simulation
 
 
 def announced(robot, visitor, has_floor=True):
@@ -43,3 +52,13 @@ def test_someone_whom_the_robot_cuts_short_may_finish_but_not_go_on():
 
 def test_someone_who_cannot_have_the_floor_does_not_interrupt():
     assert announced("########", "..####..", has_floor=False) == []
+
+
+@pytest.mark.parametrize("separate", [False, True])
+def test_where_words_are_wanted_the_head_turns_only_once_the_robot_has_stopped(separate):
+    visit = talking_robot.scene()
+    said = Utterance(np.tile(demo_speech("cards")[4], 2), talking_robot.VISITOR_S)
+    visit = replace(visit, talkers=(replace(visit.talkers[0], speech=(said,)),), duration_s=10)
+    played = closed_loop(Simulation(visit), Pipeline(separate=separate))
+    turned_s = next(block.stamp_ns / 1e9 for block, update in played if update.command)
+    assert (turned_s > visit.robot_voice.speech[0].end_s) == separate
