@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 import talking_robot
+from scipy import signal
 from talking_robot import assert_only_the_visitor_is_heard
 
 from binloc_ros.io.bags import write_bag
@@ -38,7 +39,7 @@ def test_the_simulators_file_and_its_bag_both_carry_the_reference(binloc, folder
 
 def test_the_reference_may_be_any_channel_at_any_rate(binloc, tmp_path):
     ears, reference = talking_robot.take()
-    channels = np.column_stack([reference, ears[:, ::-1], reference]).repeat(3, axis=0)
+    channels = signal.resample_poly(np.column_stack([reference, ears[:, ::-1], reference]), 3, 1)
     soundfile.write(path := tmp_path / "four.wav", channels, 48000, "FLOAT")
     outcome = binloc("track", path, "--reference-channel", 0, "--channels", "2,1", "--json")
     assert_only_the_visitor_is_heard(heard(outcome))

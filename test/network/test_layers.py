@@ -95,7 +95,7 @@ def assert_same_with_gradients(ours, theirs, *inputs):
 
 
 def test_the_fused_gru_learns_as_torchs_does():
-    from binloc_ros.training.network import gru
+    from binloc_ros.training import gru
 
     tensors, *_ = packed(a=(1, 7, 48), b=(1, 16, 48))
     weights = (tensor[0] for tensor in tensors)
