@@ -66,8 +66,8 @@ class Compass:
         latest = monitor.latest
         state = latest.state if latest else _NOBODY
         beside = self._beside(state, latest.time_s if latest else 0.0)
-        layout = Table.grid(padding=(0, 2))
-        layout.add_column(no_wrap=True, min_width=COLUMNS)
+        layout = Table.grid()
+        layout.add_column(no_wrap=True, min_width=COLUMNS + 2)
         layout.add_column(max_width=60)
         layout.add_row(draw_dial(state), beside, style="dim" if monitor.is_stale else None)
         yield SegmentLines(console.render_lines(layout, options, pad=False)[:ROWS], True)

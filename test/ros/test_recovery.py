@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 
+import numpy as np
 import pytest
 from audio_common_msgs.msg import AudioDataStamped
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -70,5 +71,9 @@ def test_a_robot_that_gets_no_cpu_for_seconds_says_so_and_catches_up(probe):
         run.signal(signal.SIGSTOP)
         time.sleep(2.5)
         run.signal(signal.SIGCONT)
-        probe.wait_for_report("localiser", "blocks of audio, to the network or to overload")
         probe.wait_until(lambda: time.time_ns() - stamp_of(watch.talkers[-1]) < 150e6)
+        # Now and then the sound server keeps it all, and nothing is lost.
+        has_gap = np.diff([*map(stamp_of, watch.talkers)]).max() > 200e6
+        probe.settle()
+        status = probe.wait_for_report("localiser")
+        assert int(values(status)["lost_blocks"]) > 0 or not has_gap

@@ -45,7 +45,8 @@ class Reverberation:
     def __init__(self, shapes: Shapes) -> None:
         coherence = shapes.coherence.reshape(-1, BINS)
         # The mean cosine of the phase between two noises that are so coherent.
-        self._templates = coherence * (np.pi / 4 + (1 - np.pi / 4) * (coherence**2) ** 2) @ _BANDS
+        cosine = coherence * (np.pi / 4 + (1 - np.pi / 4) * (coherence**2) ** 2)
+        self._templates = np.einsum("hk,kb->hb", cosine, _BANDS)  # BLAS would wake its threads.
         self._squares = self._templates**2
         lowest = np.minimum.accumulate(self._templates, 1)
         alike = (lowest > _ALIKE) | (np.arange(len(_HERTZ)) == 0)

@@ -29,7 +29,8 @@ def band_power(samples: np.ndarray) -> np.ndarray:
     """float32 [hops - 1, BANDS], from float32 [HOP * hops]."""
     hops = samples.reshape(-1, HOP)
     spectra = fft.rfft(np.concatenate([hops[:-1], hops[1:]], 1) * _WINDOW)
-    return (spectra.real**2 + spectra.imag**2) @ _BANK
+    # A row at a time, since for a larger product BLAS would wake threads, which then spin.
+    return ((spectra.real**2 + spectra.imag**2)[..., None, :] @ _BANK)[..., 0, :]
 
 
 def describe(power: np.ndarray, level: float | np.ndarray) -> np.ndarray:
