@@ -3,7 +3,7 @@
   <arg name="bag" description="The bag to play"/>
   <arg name="rate" default="1.0" description="How many times real time to play at"/>
   <arg name="loop" default="false" description="true plays it over and over"/>
-  <arg name="delay" default="5.0" description="Seconds for the nodes to start; the very first start needs 20"/>
+  <arg name="delay" default="5.0" description="Seconds for the nodes to start; the very first start needs 40"/>
 
   <include file="$(find-pkg-share binloc_ros)/launch/robot.launch.xml">
     <arg name="capture" value="false"/>
