@@ -18,7 +18,7 @@ def test_talkers_get_voices_until_a_reset_and_no_speech_is_published(probe, scen
         talkers = from_detections(messages[-1]).talkers if messages else ()
         return {talker.id: talker.voice for talker in talkers if talker.voice is not None}
 
-    with launch("sim.launch.xml", scene=scene_file(50), voices="true", split="true"):
+    with launch("sim.launch.xml", scene=scene_file(50), voices="true", split="true", policy="off"):
         probe.wait_until(reset.service_is_ready)
         probe.wait_until_seen_by("tracker")  # Or else the request could be lost.
         before = probe.wait_until(voices)
