@@ -14,6 +14,7 @@ from binloc_ros.core.hearing.spectra import Spectra
 from binloc_ros.core.hearing.spectral_cues import STRIDE, SpectralCues
 from binloc_ros.core.hearing.votes import BINS, LANES, LATERAL_COUNT, LATERALS, expected_cues
 from binloc_ros.core.kernels import kernel
+from binloc_ros.core.network.layers import checked
 from binloc_ros.core.own_head.survey import Survey
 
 if TYPE_CHECKING:
@@ -42,11 +43,7 @@ class NetworkModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "NetworkModel":
         """The inverse of `to_arrays`."""
-        shapes = Widths.of(arrays).shapes() | _ABOUT_THE_HEAD
-        for name, shape in shapes.items():
-            if arrays[name].shape != shape:
-                raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shape}")
-        weights = {name: np.array(arrays[name], np.float32, order="C") for name in shapes}
+        weights = checked(arrays, Widths.of(arrays).shapes() | _ABOUT_THE_HEAD)
         expected, trust, familiar = map(weights.pop, _ABOUT_THE_HEAD)
         return cls(weights, expected, float(trust), bool(familiar))
 
